@@ -1,0 +1,151 @@
+"""Turn one argument into a float64 array, a number or a struct's fields, or say what is wrong."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from matport.runtime.errors import MatportError
+from matport.runtime.memory import require_memory
+from matport.runtime.structs import Bools, Floats, Ints, StructLike, fields_of
+
+
+def size_text(shape: Sequence[int]) -> str:
+    """A shape as MATLAB writes it."""
+    return "x".join(map(str, shape)) if len(shape) > 1 else f"1x{math.prod(shape)}"
+
+
+def subscript(shape: Sequence[int], index: Sequence[int]) -> str:
+    """A 0-based position as MATLAB's subscript: nothing for a scalar, one number for a vector."""
+    if math.prod(shape) == 1:
+        return ""
+    if len(shape) == 2 and 1 in shape:
+        index = [max(index)]
+    return f"({','.join(str(i + 1) for i in index)})"
+
+
+def refuse(bad: Bools, values: Floats, name: str, rule: str) -> None:
+    """Raise, naming the first entry of `values` that is `bad`."""
+    if bad.any():
+        index = np.unravel_index(bad.argmax(), bad.shape)
+        value = f"{values[index]:g}".replace("nan", "NaN").replace("inf", "Inf")
+        raise MatportError(
+            f"{name}{subscript(bad.shape, list(map(int, index)))} is {value}; {rule}"
+        )
+
+
+def numbers(value: Any, name: str, *, finite: bool = True) -> Floats:
+    """Any real array, not empty, as float64. It may share memory with `value`."""
+    try:
+        array = np.asarray(value)
+        if array.dtype == object and array.size == 1:  # how loadmat wraps a squeezed field
+            array = np.asarray(array.item())
+        if array.dtype.kind not in "biufO" or value is None:
+            raise TypeError("it is complex" if array.dtype.kind == "c" else "it is not numeric")
+        require_memory(array.size, f"{name} ({size_text(array.shape)})")
+        array = array.astype(float, copy=False)
+    except MatportError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise MatportError(f"{name} must be a rectangular array of real numbers: {error}") from None
+    if not array.size:
+        raise MatportError(f"{name} is empty")
+    if hasattr(value, "filled") and np.ma.is_masked(value):
+        raise MatportError(f"{name} has masked entries; remove those observations")
+    if finite and not (math.isfinite(array.min()) and math.isfinite(array.max())):
+        refuse(~np.isfinite(array), array, name, "every value must be finite")
+    return array
+
+
+def vector(value: Any, name: str, length: int | None = None, *, finite: bool = True) -> Floats:
+    """A row or a column as a 1-D array."""
+    array = numbers(value, name, finite=finite)
+    if array.size != max(array.shape, default=1):
+        raise MatportError(f"{name} must be a vector, but is {size_text(array.shape)}")
+    if length is not None and array.size != length:
+        raise MatportError(f"{name} must have length {length}, but has length {array.size}")
+    return array.ravel()
+
+
+def shaped(value: Any, name: str, shape: tuple[int, ...], axes: str, finite: bool = True) -> Floats:
+    """An array of exactly this shape, give or take axes of length 1."""
+    array = numbers(value, name, finite=finite)
+    if array.squeeze().shape != tuple(n for n in shape if n != 1):
+        transposed = sorted(array.shape) == sorted(shape)
+        raise MatportError(
+            f"{name} must be {axes} = {size_text(shape)}, but is {size_text(array.shape)}"
+            + ("; it looks transposed" if transposed else "")
+        )
+    return array.reshape(shape)
+
+
+def points(value: Any, name: str) -> Floats:
+    """A d x N matrix with its rows contiguous. A 1-D array is N points in one dimension."""
+    X = np.atleast_2d(numbers(value, name))
+    if X.ndim > 2:
+        raise MatportError(f"{name} must be d x N, but is {size_text(X.shape)}")
+    return np.ascontiguousarray(X)
+
+
+def scalar(value: Any, name: str, *, finite: bool = True) -> float:
+    """One real number."""
+    array = numbers(value, name, finite=finite)
+    if array.size != 1:
+        raise MatportError(f"{name} must be one number, but is {size_text(array.shape)}")
+    return array.item()
+
+
+def whole(value: Any, name: str, least: int = 1) -> int:
+    """One whole number, which MATLAB stores as a double."""
+    number = scalar(value, name)
+    if number < least or number % 1:
+        raise MatportError(f"{name} must be a whole number of at least {least}, not {number:g}")
+    return int(number)
+
+
+def cluster_count(value: Any, name: str, N: int) -> int:
+    """A number of clusters for N points."""
+    k = whole(value, name)
+    if k > N:
+        raise MatportError(f"{name} = {k} is more than the {N} points; use a smaller {name}")
+    return k
+
+
+def cluster_numbers(value: Any, name: str, N: int) -> Ints:
+    """A fresh array of N 1-based labels."""
+    labels = vector(value, name, N)
+    refuse(labels < 1, labels, name, "cluster numbers are 1-based, so add 1 to 0-based labels")
+    whole_labels = labels.clip(max=2**31).astype(np.int64)
+    refuse(labels != whole_labels, labels, name, "cluster numbers are small whole numbers")
+    return whole_labels
+
+
+def random_seed(value: Any) -> int | None:
+    """A seed that MATLAB's `rng` accepts, or None."""
+    if value is None:
+        return None
+    seed = whole(value, "seed", least=0)
+    if seed >= 2**32:
+        raise MatportError(f"seed must be below 2**32, as in MATLAB, not {seed}")
+    return seed
+
+
+def struct(value: StructLike, name: str, *required: str) -> dict[str, Any]:
+    """The fields of a struct that must have the required ones."""
+    found = fields_of(value)
+    if found is None:
+        raise MatportError(f"{name} must be a struct or dict with the fields {', '.join(required)}")
+    for field in required:
+        if field not in found:
+            raise MatportError(f"{name} has no field '{field}' (it needs {', '.join(required)})")
+    return found
+
+
+def choice(value: Any, name: str, *options: str) -> str:
+    """One of some words, in any letter case."""
+    text = "".join(map(str, np.ravel(value)))
+    for option in options:
+        if text.lower() == option.lower():
+            return option
+    raise MatportError(f"{name} must be one of {', '.join(options)}, not {text!r}")

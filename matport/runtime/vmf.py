@@ -1,0 +1,116 @@
+"""The few von Mises-Fisher operations on which the originals' arithmetic can break down.
+
+Each does what the original does. Unless `literal` is set, it then repairs any overflow, underflow
+or 0/0 and notes the fact, and the call ends with one `DeviationWarning`.
+"""
+
+import warnings
+from contextvars import ContextVar
+
+import numpy as np
+
+from matport.runtime import matlab
+from matport.runtime.errors import DeviationWarning
+from matport.runtime.structs import Floats
+
+KAPPA_MIN = 3e-6
+"""Below this, coth(x) - 1/x is mostly rounding error, and the original's x can be negative."""
+KAPPA_MAX = 1e7
+"""The concentration of a component that has shrunk onto one direction: a spread of 0.02 degrees."""
+
+_deviations: ContextVar[set[str] | None] = ContextVar("deviations", default=None)
+
+
+def kappa_limit(X: Floats) -> float:
+    """The largest concentration that the 3 x N directions X can support.
+
+    A direction whose rounded coordinates make it e too long gains kappa * e in log-density, which
+    rewards collapse. The limit keeps that gain small, and never binds where the original is finite.
+    """
+    excess = np.sqrt(np.einsum("dn,dn->n", X, X).max()) - 1
+    return max(1000.0, 5 / max(float(excess), 5 / KAPPA_MAX))
+
+
+class Arithmetic:
+    """One call's switch between the original's arithmetic and the repaired one.
+
+    As a context manager it warns on leaving; nested ones leave that to the outermost.
+    """
+
+    def __init__(self, literal: bool, kappa_max: float = KAPPA_MAX) -> None:
+        self.literal = literal
+        self.kappa_max = kappa_max
+        self._noted: set[str] = set()
+
+    def __enter__(self) -> "Arithmetic":
+        outer = _deviations.get()
+        self._token = _deviations.set(self._noted if outer is None else outer)
+        return self
+
+    def __exit__(self, failure: object, *details: object) -> None:
+        _deviations.reset(self._token)
+        outer = _deviations.get()
+        if outer is not None:
+            outer |= self._noted
+        elif self._noted and failure is None:
+            warnings.warn(
+                f"the original would have given NaN or Inf here: {'; '.join(sorted(self._noted))}. "
+                "This result is finite; literal=True gives the original's.",
+                DeviationWarning,
+                stacklevel=3,
+            )
+
+    def bounded(self, eta: Floats) -> Floats:
+        """Rows of eta, scaled where needed to the lengths of KAPPA_MIN and `kappa_max`."""
+        length = np.sqrt(np.vecdot(eta, eta))
+        allowed = length.clip(KAPPA_MIN / 3, 1 - 1 / self.kappa_max)
+        moved = np.abs(allowed - length) > 1e-8 * np.minimum(allowed, 1 - allowed)
+        if self.literal or not moved.any():
+            return eta
+        if (length > allowed).any():
+            self._noted.add(f"a component shrank onto one direction (kappa = {self.kappa_max:.4g})")
+        if (length < allowed).any():
+            self._noted.add(f"a component has no mean direction (kappa = {KAPPA_MIN:g})")
+        direction = np.where(length[:, None] > 0, eta / length[:, None], [0, 0, 1])
+        return np.where(moved[:, None], direction * allowed[:, None], eta)
+
+    def mean(self, total: Floats, mass: Floats, previous: Floats) -> Floats:
+        """`total ./ mass` by rows. A component whose mass has underflowed stays where it was."""
+        dead = mass < matlab.realmin
+        if self.literal or not dead.any():
+            return total / mass[:, None]
+        self._noted.add("a component lost all its points (0/0)")
+        return np.where(dead[:, None], previous, total / mass[:, None])
+
+    def log_normalizer(self, kappa: Floats) -> Floats:
+        """`log(4*pi*sinh(kappa) / kappa)`."""
+        value = np.log(4 * np.pi * np.sinh(kappa) / kappa)
+        overflow = np.isinf(value)
+        if self.literal or not overflow.any():
+            return value
+        self._noted.add("4*pi*sinh(kappa) overflows above kappa = 707.94")
+        return np.where(overflow, kappa + np.log(2 * np.pi / kappa), value)
+
+    def total(self, terms: Floats, logs: Floats) -> tuple[Floats, Floats]:
+        """The column sums of `terms = exp(logs)`, and their logarithms.
+
+        A column that has left the range of a double is rescaled in place, and its sum with it.
+        """
+        total = terms.sum(axis=0)
+        log_total = np.log(total)
+        if self.literal or (total.min() >= matlab.realmin and total.max() < np.inf):
+            return total, log_total
+        self._noted.add("the likelihood of a point underflows or overflows")
+        lost = np.flatnonzero((total < matlab.realmin) | (total == np.inf))
+        top = logs[:, lost].max(axis=0)
+        terms[:, lost] = np.exp(logs[:, lost] - top)
+        total[lost] = terms[:, lost].sum(axis=0)
+        log_total[lost] = top + np.log(total[lost])
+        return total, log_total
+
+    def entropy(self, p: Floats) -> Floats:
+        """`-sum(p .* log2(p))` of each row."""
+        if self.literal or p.min() > 0:
+            return -np.vecdot(p, np.log2(p))
+        self._noted.add("tE takes 0*log(0) where a membership is exactly 0")
+        return -np.vecdot(p, np.log2(np.maximum(p, matlab.realmin)))
