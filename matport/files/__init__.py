@@ -1,0 +1,1 @@
+""".mat files and tables, in and out."""

@@ -1,0 +1,1 @@
+"""Recorded MATLAB calls, their replay, and the comparison of results."""

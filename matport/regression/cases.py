@@ -1,0 +1,153 @@
+"""Case files, and the table of ports through which they are replayed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import matport
+from matport.files.atomic import PathLike
+from matport.files.mat import load_mat
+from matport.files.values import Struct, plain
+from matport.initialization import model_from_draws
+from matport.kmeanspp import nearest
+from matport.runtime.arguments import numbers, random_seed, shaped, struct
+from matport.runtime.blocks import Blocks
+from matport.runtime.checks_mmpm import check_initialization
+from matport.runtime.errors import MatportError
+from matport.runtime.structs import EMStep, Model
+
+
+@dataclass(frozen=True)
+class Port:
+    """How to call a port with a case's inputs."""
+
+    function: Callable[..., Any]
+    inputs: tuple[int, ...]
+    """The numbers of arguments that it takes."""
+    outputs: tuple[str, ...]
+    """The original's names for its outputs."""
+    data: tuple[int, ...]
+    """The positions of the arguments that hold measured numbers, not counts or settings."""
+    keywords: tuple[str, ...] = ()
+    columns: bool = False
+    """Whether the vectors among its outputs are columns in MATLAB."""
+
+
+PORTS = {
+    "SMM_EM": Port(matport.smm_em, (3,), ("model_out",), (0, 1), ("callback",)),
+    "GMM_EM": Port(matport.gmm_em, (3,), ("model_out",), (0, 1), ("callback",)),
+    "Initialization": Port(matport.initialization, (3,), ("model",), (0,), ("seed",)),
+    "logstudentpdf": Port(matport.logstudentpdf, (4,), ("Y", "var"), (0, 1, 2, 3), columns=True),
+    "loggausspdf": Port(matport.loggausspdf, (3,), ("y", "var"), (0, 1, 2), columns=True),
+    "logsumexp": Port(matport.logsumexp, (1, 2), ("s",), (0,)),
+    "get_HC_IC_BD": Port(
+        matport.get_hc_ic_bd,
+        (2,),
+        ("Clusters_Params", "allIC_BD", "allClust_BD"),
+        (0, 1),
+        ("literal",),
+    ),
+    "getThetaFromEta": Port(matport.get_theta_from_eta, (1,), ("x",), (0,)),
+    "getICvalues_phi_beta_vmfmm": Port(
+        matport.ic_values, (4,), ("valIC",), (0, 1, 3), ("literal",)
+    ),
+    "bd_vmfmm": Port(matport.bd_vmfmm, (2, 3), ("params",), (0,), ("seed", "literal")),
+    "annihilateComp": Port(matport.annihilate_comp, (1,), ("params",), ()),
+    "kmeanspp": Port(matport.kmeanspp, (2,), ("L", "C"), (0,), ("seed",)),
+    "wplr": Port(matport.wplr, (2, 3), ("cf", "line1", "line2"), (1,)),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """One recorded call of an original."""
+
+    fn: str
+    inputs: list[Any]
+    outputs: Struct
+    """By the original's names for them."""
+    producer: str
+    seed: int | None
+    error: str | None
+
+    @property
+    def unseeded(self) -> bool:
+        """Whether the original drew random numbers that were not recorded."""
+        return self.seed is None and self.fn in ("kmeanspp", "bd_vmfmm") and len(self.inputs) == 2
+
+
+def load_case(path: PathLike) -> Case:
+    """Read a case file, or raise MatportError with what is wrong with it."""
+    found = load_mat(path, ["fn", "inputs", "outputs", "producer", "seed", "error"])
+    fn, inputs, outputs = found.get("fn"), found.get("inputs"), found.get("outputs", [])
+    error = found.get("error") if isinstance(found.get("error"), str) else None
+    if not isinstance(fn, str) or not isinstance(inputs, list):
+        raise MatportError(
+            f"{path} is not a case file: it needs the text fn and the cells inputs and outputs, "
+            "as matport_capture.m writes them"
+        )
+    if fn not in PORTS:
+        raise MatportError(
+            f"{path} records {fn!r}, which has no port; there are {', '.join(PORTS)}"
+        )
+    port = PORTS[fn]
+    if len(inputs) not in port.inputs:
+        takes = " or ".join(map(str, port.inputs))
+        raise MatportError(f"{path} has {len(inputs)} inputs, but {fn} takes {takes}")
+    if not error and not (isinstance(outputs, list) and 0 < len(outputs) <= len(port.outputs)):
+        raise MatportError(f"{path} must have a cell outputs that holds {', '.join(port.outputs)}")
+    return Case(
+        fn=fn,
+        inputs=inputs,
+        outputs=Struct() if error else Struct(zip(port.outputs, outputs, strict=False)),
+        producer=str(found.get("producer", "an unknown program")),
+        seed=random_seed(found["seed"]) if np.size(found.get("seed", [])) else None,
+        error=error or None,
+    )
+
+
+def replay(
+    case: Case,
+    inputs: Sequence[Any] | None = None,
+    *,
+    literal: bool = True,
+    callback: Callable[[EMStep], object] | None = None,
+) -> Struct:
+    """The port's outputs, named and shaped as the case's are."""
+    port, inputs = PORTS[case.fn], inputs or case.inputs
+    # A program that never calls rng starts on the stream of seed 0.
+    options = {"literal": literal, "seed": case.seed or 0, "callback": callback}
+    if case.fn == "Initialization" and not case.error:
+        result = _initialization_from_record(inputs, case.outputs["model"])
+    else:
+        result = port.function(*inputs, **{name: options[name] for name in port.keywords})
+    outputs = Struct()
+    for name, value in zip(
+        port.outputs, result if len(port.outputs) > 1 else [result], strict=True
+    ):
+        if isinstance(value, np.ndarray) and value.ndim == 1:
+            column = port.columns or (name == "s" and len(inputs) == 2 and inputs[1] != 1)
+            value = value[:, None] if column else value[None]
+        if case.error or name in case.outputs:
+            outputs[name] = plain(value)
+    if case.fn == "annihilateComp":  # the original passes the user's own fields through
+        outputs["params"] = Struct({**inputs[0], **outputs["params"]})
+    return outputs
+
+
+def _initialization_from_record(inputs: Sequence[Any], model: Any) -> Model:
+    """Recover the original's draws from its means: their points, or their k-means clusters."""
+    X, K, conf, _ = check_initialization(inputs[0], inputs[1], inputs[2], None)
+    means = numbers(struct(model, "model", "means")["means"], "model.means")
+    means = shaped(means, "model.means", (len(X), K), "d x K")
+    centre = X.mean(axis=1, keepdims=True)
+    with Blocks(X.shape[1], max(len(X), K)) as blocks:
+        if conf.Initialization == "KMeans":
+            draws = nearest(X - centre, means - centre, blocks)
+        else:
+            draws = np.array(
+                [np.abs(X - mean[:, None]).sum(axis=0).argmin() + 1 for mean in means.T]
+            )
+        return model_from_draws(X, K, conf, draws)

@@ -1,0 +1,78 @@
+function varargout = matport_capture(file, func, varargin)
+%MATPORT_CAPTURE Call a function and record the call for `matport check`.
+%   model_out = matport_capture('case.mat', @SMM_EM, X, model_in, conf)
+%   returns what SMM_EM(X, model_in, conf) returns, and saves the inputs and
+%   all the outputs in case.mat. An error is recorded and then raised again.
+%
+%   params = matport_capture('case.mat', @bd_vmfmm, vectors, 15, 'seed', 1)
+%   makes the call on the random stream of MATLAB's rng(1), in Octave too, and
+%   then puts the caller's stream back.
+
+if nargin < 2 || ~isa(func, 'function_handle')
+    error('matport:capture', 'Usage: matport_capture(''case.mat'', @SMM_EM, X, model_in, conf)');
+end
+fn = regexprep(func2str(func), '^@', '');
+if ~isvarname(fn)
+    error('matport:capture', 'Pass the function itself, such as @SMM_EM, not an anonymous one.');
+end
+file = char(file);
+folder = fileparts(file);
+if ~isempty(folder) && ~exist(folder, 'dir')
+    error('matport:capture', 'The folder %s does not exist.', folder);
+end
+
+in_octave = exist('OCTAVE_VERSION', 'builtin') ~= 0;
+if in_octave
+    record.producer = ['GNU Octave ' version];
+else
+    record.producer = ['MATLAB ' version];
+end
+record.fn = fn;
+record.inputs = varargin;
+if numel(varargin) >= 2 && ischar(varargin{end - 1}) && strcmpi(varargin{end - 1}, 'seed')
+    record.seed = double(varargin{end});
+    record.inputs = varargin(1:end - 2);
+    restore = seed_stream(record.seed, in_octave); %#ok<NASGU>
+end
+
+outputs = cell(1, nargout(fn));
+failure = [];
+try
+    [outputs{:}] = func(record.inputs{:});
+catch failure
+    outputs = cell(1, 0);
+    record.error = failure.message;
+end
+record.outputs = outputs;
+if in_octave
+    save('-v7', file, '-struct', 'record');
+else
+    save(file, '-struct', 'record', '-v7');
+end
+if ~isempty(failure)
+    rethrow(failure);
+end
+varargout = outputs(1:max(nargout, 1));
+end
+
+function restore = seed_stream(seed, in_octave)
+if ~isscalar(seed) || seed < 0 || seed >= 2^32 || seed ~= floor(seed)
+    error('matport:capture', 'The seed must be a whole number from 0 to 2^32 - 1.');
+end
+if ~in_octave
+    previous = rng;
+    restore = onCleanup(@() rng(previous));
+    rng(seed, 'twister');
+    return
+end
+% Octave has the same generator but seeds it differently, so build its 624 words here.
+previous = rand('twister');
+restore = onCleanup(@() rand('twister', previous));
+words = zeros(624, 1, 'uint64');
+words(1) = seed + 5489 * (seed == 0);
+for i = 1:623
+    mixed = bitxor(words(i), bitshift(words(i), -30));
+    words(i + 1) = bitand(uint64(1812433253) * mixed + uint64(i), uint64(4294967295));
+end
+rand('twister', [double(words); 1]);
+end

@@ -1,0 +1,106 @@
+"""The one table of tolerances, for `matport check`, `assert_matches` and the tests.
+
+An entry may be wrong by RTOL times its own size. An entry that is small only because larger terms
+cancelled carries those terms' rounding error, so its size is taken as at least a tenth of its
+*scale*, which the table gives by field name. No scale is borrowed from another component.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from matport.runtime.structs import Floats
+
+RTOL = 1e-9
+"""Reordering sums moves a well-posed result by about 1e-12; a wrong statement moves it far more."""
+SCALE_SHARE = 0.1
+
+
+def _deviations(covs: Floats) -> Floats:
+    """d x K standard deviations."""
+    return np.sqrt(np.abs(np.atleast_3d(covs).diagonal().T))
+
+
+def _covariance_scale(covs: Floats, struct: Mapping[str, Any]) -> Floats | float:
+    if covs.ndim < 2 or covs.shape[0] != covs.shape[1]:
+        return 0.0
+    deviations = _deviations(covs)
+    return (deviations[:, None] * deviations).reshape(covs.shape)
+
+
+def _mean_scale(means: Floats, struct: Mapping[str, Any]) -> Floats | float:
+    covs = np.asarray(struct.get("covs", 0.0))
+    if covs.dtype.kind != "f":
+        return 0.0
+    if covs.size == means.size:  # one dimension
+        return np.sqrt(np.abs(covs)).reshape(means.shape)
+    if covs.ndim < 2 or _deviations(covs).size != means.size:
+        return 0.0
+    return _deviations(covs).reshape(means.shape)
+
+
+def _typical(values: Floats, struct: Mapping[str, Any]) -> float:
+    sizes = np.abs(values[values != 0])
+    return (
+        float(np.partition(sizes, (sizes.size - 1) // 2)[(sizes.size - 1) // 2])
+        if sizes.size
+        else 0.0
+    )
+
+
+class Rule(NamedTuple):
+    fields: str
+    scale: Callable[[Floats, Mapping[str, Any]], Floats | float] | None
+    """From the expected values and the struct that holds them. None means exact."""
+    reason: str
+
+
+TABLE = (
+    Rule(
+        "label labels L allClust_BD finalClust numMerge numComp cf",
+        None,
+        "labels and counts are exact",
+    ),
+    Rule(
+        "weights weight df kappa var x",
+        lambda values, struct: 0.0,
+        "positive quantities, in which nothing cancels",
+    ),
+    Rule(
+        "covs",
+        _covariance_scale,
+        "a covariance sums products as large as its two standard deviations",
+    ),
+    Rule(
+        "means",
+        _mean_scale,
+        "a mean sums coordinates as large as its component's standard deviation",
+    ),
+    Rule(
+        "mu expectation natural exp_params nat_params",
+        lambda values, struct: np.linalg.norm(np.atleast_1d(values), axis=-1, keepdims=True),
+        "a coordinate of a direction is as uncertain as the vector that it is part of",
+    ),
+    Rule(
+        "C",
+        lambda values, struct: np.linalg.norm(np.atleast_1d(values), axis=0, keepdims=True),
+        "the same for a centre, which is a column",
+    ),
+    Rule(
+        "cp",
+        lambda values, struct: (values + 1e-290) * np.abs(np.log(np.abs(values) + 1e-290)),
+        "a membership is an exponential, whose error grows with its exponent until it underflows",
+    ),
+    Rule(
+        "llh Y y s tE EME",
+        lambda values, struct: 1.0,
+        "logarithms and entropies, whose error does not shrink as they pass through zero",
+    ),
+)
+OTHERWISE = Rule("", _typical, "criteria, fitted lines and all else: the field's median size")
+
+
+def rule_for(field: str) -> Rule:
+    """The table's row for a field name."""
+    return next((rule for rule in TABLE if field in rule.fields.split()), OTHERWISE)
