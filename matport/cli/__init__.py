@@ -1,0 +1,1 @@
+"""The `matport` command."""

@@ -1,0 +1,1 @@
+"""The authors' drivers: from a table of observations to labels."""

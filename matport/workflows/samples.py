@@ -1,0 +1,62 @@
+"""Generated data with known labels, for the demo and the lessons."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from matport.runtime.structs import Floats, Ints
+
+
+def student_t(rng: np.random.Generator, n: int, mean: ArrayLike, cov: ArrayLike, df: float) -> Floats:
+    """n rows from a multivariate Student-t distribution."""
+    root = np.linalg.cholesky(np.asarray(cov, float))
+    normal = rng.standard_normal((n, len(root))) @ root.T
+    return np.asarray(mean) + normal / np.sqrt(rng.chisquare(df, (n, 1)) / df)
+
+
+def von_mises_fisher(rng: np.random.Generator, n: int, mu: ArrayLike, kappa: float) -> Floats:
+    """n unit rows around the direction mu. In 3-D the cosine is a truncated exponential."""
+    axis = np.asarray(mu) / np.linalg.norm(np.asarray(mu))
+    cosine = 1 + np.log1p(rng.random((n, 1)) * np.expm1(-2 * kappa)) / kappa
+    across = np.cross(axis, rng.standard_normal((n, 3)))
+    across /= np.linalg.norm(across, axis=1, keepdims=True)
+    return cosine * axis + np.sqrt(np.maximum(1 - cosine**2, 0)) * across
+
+
+def labelled(groups: list[Floats]) -> tuple[Floats, Ints]:
+    """The groups' rows in one table, and each row's group number."""
+    return np.vstack(groups), np.repeat(np.arange(1, len(groups) + 1), [len(g) for g in groups])
+
+
+def heavy_tailed_clusters(seed: int = 1) -> tuple[Floats, Ints]:
+    """900 points in the plane from three Student-t clusters with df = 2.5, and their labels."""
+    rng = np.random.default_rng(seed)
+    return labelled(
+        [
+            student_t(rng, 400, [0, 0], [[2, 1], [1, 1]], 2.5),
+            student_t(rng, 300, [10, 0], [[1, -0.5], [-0.5, 1.5]], 2.5),
+            student_t(rng, 200, [3, 9], [[1.5, 0], [0, 0.5]], 2.5),
+        ]
+    )
+
+
+def direction_clusters(seed: int = 1) -> tuple[Floats, Ints]:
+    """2,000 directions from four von Mises-Fisher clusters, and their labels."""
+    rng = np.random.default_rng(seed)
+    return labelled(
+        [
+            von_mises_fisher(rng, 700, [1, 0, 0], 30),
+            von_mises_fisher(rng, 500, [0, 1, 0], 50),
+            von_mises_fisher(rng, 500, [0, 0, 1], 40),
+            von_mises_fisher(rng, 300, [1, 1, 1], 80),
+        ]
+    )
+
+
+def accuracy(labels: ArrayLike, truth: ArrayLike) -> float:
+    """The fraction of points labelled rightly, under the best one-to-one pairing of clusters."""
+    from scipy.optimize import linear_sum_assignment
+
+    found, true = (np.unique(np.ravel(x), return_inverse=True)[1] for x in (labels, truth))
+    table = np.zeros((found.max() + 1, true.max() + 1))
+    np.add.at(table, (found, true), 1)
+    return float(table[linear_sum_assignment(-table)].sum() / len(true))

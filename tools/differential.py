@@ -1,0 +1,153 @@
+"""Draw random problems, run the originals on them in Octave, and check the ports against that."""
+
+import argparse
+import shutil
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import octave
+import originals
+import problems
+from matport import check_case
+from matport.regression.check import DIFFERENT, INCONCLUSIVE, Report
+from problems import Rng
+
+SHARES = {
+    "SMM_EM": 5,
+    "GMM_EM": 3,
+    "logstudentpdf": 1,
+    "loggausspdf": 1,
+    "logsumexp": 1,
+    "get_HC_IC_BD": 3,
+    "getThetaFromEta": 1,
+    "getICvalues_phi_beta_vmfmm": 1,
+    "bd_vmfmm": 3,
+    "annihilateComp": 1,
+    "kmeanspp": 1,
+    "wplr": 1,
+    "Initialization": 1,
+}
+BATCH = 200
+
+
+def log_uniform(rng: Rng, low: float, high: float, size: int | None = None) -> Any:
+    return np.exp(rng.uniform(np.log(low), np.log(high), size))
+
+
+def cluster_sizes(rng: Rng, K: int, usual: int) -> list[int]:
+    """One problem in six has a cluster of at most five points."""
+    sizes = rng.integers(usual, 3 * usual, K)
+    if K > 1 and rng.random() < 1 / 6:
+        sizes[rng.integers(K)] = rng.integers(1, 6)
+    return sizes.tolist()
+
+
+def point_inputs(fn: str, rng: Rng, K: int) -> list[Any]:
+    d = int(log_uniform(rng, 1, 61))
+    X, model = problems.student_problem(
+        rng,
+        d,
+        cluster_sizes(rng, K, 20 + 3 * d),
+        df=log_uniform(rng, 0.7, 100),
+        spread=log_uniform(rng, 1, 10),
+        scale=log_uniform(rng, 1e-6, 1e6),
+    )
+    if fn in ("logstudentpdf", "loggausspdf"):
+        return problems.density_inputs(X, model, student=fn == "logstudentpdf")
+    if fn == "kmeanspp":
+        return [X, K]
+    if fn == "Initialization":
+        method, flag = rng.choice(["KMeans", "Random"]), rng.choice(["SMM", "GMM"])
+        return [X, K, {"Initialization": str(method), "FLAG": str(flag)}]
+    conf = {"iter_em": rng.integers(1, 30), "tol": rng.choice([0, 1e-6, 1e-4])}
+    return [X, model if fn == "SMM_EM" else problems.gaussian(model), conf]
+
+
+def direction_inputs(fn: str, rng: Rng, K: int) -> list[Any]:
+    kappa = log_uniform(rng, 0.1, 700, K)
+    vectors, params = problems.direction_problem(rng, cluster_sizes(rng, K, 30), kappa)
+    if fn == "get_HC_IC_BD":
+        return [vectors, params]
+    if fn == "bd_vmfmm":
+        return [vectors, K, params["label"]] if rng.random() < 0.5 else [vectors, K]
+    if fn == "annihilateComp":
+        return [params | {"weight": rng.dirichlet(np.full(K, 0.3))}]
+    return problems.ic_inputs(vectors, params)
+
+
+def draw(seed: int, number: int) -> octave.Call:
+    """Problem `number` of the run `seed`, whatever the length of the run."""
+    rng = np.random.default_rng([seed, number])
+    turns = [fn for fn, share in SHARES.items() for _ in range(share)]
+    fn, K = turns[number % len(turns)], int(log_uniform(rng, 1, 21))
+    inputs: list[Any]
+    if fn == "logsumexp":
+        x = log_uniform(rng, 1e-6, 1e6) * rng.standard_normal((rng.integers(1, 60), K))
+        inputs = [np.where(rng.random(x.shape) < 0.1, -np.inf, x), rng.integers(1, 3)]
+        inputs = inputs[: rng.integers(1, 3)]
+    elif fn == "getThetaFromEta":
+        kappa = log_uniform(rng, 0.1, 700)
+        inputs = [1 / np.tanh(kappa) - 1 / kappa]
+    elif fn == "wplr":
+        x, y = problems.knee_curve(rng, K + 2)
+        inputs = [x, y * log_uniform(rng, 1e-6, 1e6), [1, log_uniform(rng, 0.1, 100)]]
+        inputs = inputs[: rng.integers(2, 4)]
+    elif fn in ("get_HC_IC_BD", "getICvalues_phi_beta_vmfmm", "bd_vmfmm", "annihilateComp"):
+        inputs = direction_inputs(fn, rng, K)
+    else:
+        inputs = point_inputs(fn, rng, K)
+    random = fn in ("kmeanspp", "bd_vmfmm", "Initialization")
+    return octave.Call(fn, f"{seed}_{number}", inputs, int(rng.integers(2**32)) if random else None)
+
+
+def table(reports: list[Report]) -> str:
+    """Errors are those of the matching cases: each case's worst entry, relative to its size."""
+    by_function = defaultdict(list)
+    for report in reports:
+        by_function[report.fn].append(report)
+    lines = [
+        "| Original | Cases | Match | Original fails | Inconclusive | Different | Median error "
+        "| Worst error |",
+        "|---|--:|--:|--:|--:|--:|--:|--:|",
+    ]
+    for fn, own in by_function.items():
+        verdicts = Counter(report.verdict for report in own)
+        errors = [max(f.relative for f in r.fields) for r in own if r.ok and r.fields]
+        lines.append(
+            f"| {fn} | {len(own)} | {len(errors)} | {sum(r.ok and not r.fields for r in own)} "
+            f"| {verdicts[INCONCLUSIVE]} | {verdicts[DIFFERENT]} "
+            f"| {np.median(errors or np.nan):.0e} | {max(errors, default=np.nan):.0e} |"
+        )
+    return "\n".join(lines).replace("0e+00", "0")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    originals.add_argument(parser)
+    parser.add_argument("--cases", type=int, default=2400, metavar="N")
+    parser.add_argument("--seed", type=int, default=1, metavar="S")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="save the cases that do not match")
+    args = parser.parse_args()
+
+    reports = []
+    for start in range(0, args.cases, BATCH):
+        calls = [draw(args.seed, number) for number in range(start, min(start + BATCH, args.cases))]
+        with tempfile.TemporaryDirectory() as scratch:
+            for path in octave.capture(calls, args.originals, Path(scratch)):
+                reports.append(report := check_case(path))
+                report.path = path.name
+                if report.verdict == DIFFERENT:
+                    print(report, flush=True)
+                if args.keep and not report.ok:
+                    args.keep.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(path, args.keep)
+    print(table(reports))
+    return int(any(report.verdict == DIFFERENT for report in reports))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,165 @@
+"""The calls behind `golden/`, chosen to reach every branch of the originals."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import default_rng
+
+from octave import Call
+from problems import (
+    density_inputs,
+    direction_problem,
+    gaussian,
+    ic_inputs,
+    knee_curve,
+    student_problem,
+)
+
+
+def conf(iter_em: int, tol: float = 0) -> dict[str, float]:
+    return {"iter_em": iter_em, "tol": tol}
+
+
+def round_model(means: Any, variance: float) -> dict[str, Any]:
+    """Equal spherical components at the rows of `means`."""
+    K, d = np.shape(means)
+    covs = np.repeat(variance * np.eye(d)[:, :, None], K, axis=2)
+    return {"weights": np.full(K, 1 / K), "means": np.array(means).T, "covs": covs, "df": [6] * K}
+
+
+def both_em(name: str, X: Any, model: Any, settings: Any, exact: bool = False) -> Iterator[Call]:
+    yield Call("SMM_EM", name, [X, model, settings], exact=exact)
+    yield Call("GMM_EM", name, [X, gaussian(model), settings], exact=exact)
+
+
+def em_calls() -> Iterator[Call]:
+    rng = default_rng(1)
+    X, model = student_problem(rng, 2, [150, 100, 80])
+    yield from both_em("converges", X, model, conf(300, 1e-6))
+    yield from both_em("no_step", X, model, conf(1))
+    yield from both_em("one_step", X, model, conf(2))
+    yield from both_em("one_dimension", *student_problem(rng, 1, [90, 70]), conf(20))
+    yield from both_em("one_component", *student_problem(rng, 3, [120]), conf(20))
+    yield from both_em("d_equals_K", *student_problem(rng, 3, [80, 70, 60]), conf(15))
+    yield from both_em("twenty_dimensions", *student_problem(rng, 20, [200, 150], 8), conf(10))
+    yield from both_em("tiny_scale", *student_problem(rng, 2, [80, 60], scale=1e-7), conf(10))
+    yield from both_em("huge_scale", *student_problem(rng, 2, [80, 60], scale=1e6), conf(10))
+    yield Call("SMM_EM", "df_below_one", [*student_problem(rng, 2, [400], 0.5), conf(60)])
+    yield Call("SMM_EM", "near_gaussian", [*student_problem(rng, 2, [300], 1e6), conf(150)])
+
+    lopsided = model["covs"].copy()
+    lopsided[1, 0] = 99
+    yield from both_em("upper_triangle_only", X, model | {"covs": lopsided}, conf(4))
+    yield from both_em("not_positive_definite", X, model | {"covs": lopsided.swapaxes(0, 1)}, conf(4))
+    # Component 2 is broad and light, so no point prefers it.
+    empty = model | {"weights": [0.6, 1e-4, 0.3999], "covs": model["covs"] * [1, 2, 1]}
+    yield from both_em("empty_cluster", X, empty, conf(5))
+    far = model | {"means": model["means"] + [0, 1e5, 0], "df": [200] * 3}
+    yield from both_em("dead_component", X, far, conf(4))
+
+    # Two points on a diagonal, in powers of two: their covariance is singular without rounding.
+    size = 2.0**20
+    pair = np.array([[size, -size], [-size, size]])
+    yield from both_em("chol_rejects", pair, round_model([[0, 0]], size**2), conf(5), exact=True)
+    cloud = 2.0**40 + 2.0**36 * rng.standard_normal((2, 12))
+    two = round_model([[0, 0], [2.0**40, 2.0**40]], size**2)
+    two |= {"covs": two["covs"] * [1, 2.0**32], "df": [400, 400]}
+    yield from both_em("chol_rejects_one_of_two", np.c_[pair, cloud], two, conf(5), exact=True)
+    flat = np.vstack([np.zeros(11), rng.standard_normal(11)])
+    yield from both_em("chol_accepts_by_eps", flat, round_model([[0, 0]], 1), conf(5), exact=True)
+
+
+def density_calls() -> Iterator[Call]:
+    rng = default_rng(2)
+    for fn, student in ("logstudentpdf", True), ("loggausspdf", False):
+        for d in 1, 3, 30:
+            yield Call(fn, f"d{d}", density_inputs(*student_problem(rng, d, [30, 20]), student))
+        X, model = student_problem(rng, 2, [5])
+        model["covs"] *= -1
+        yield Call(fn, "not_positive_definite", density_inputs(X, model, student))
+
+    x = 400 * rng.standard_normal((4, 6))
+    yield Call("logsumexp", "default_dim", [x])
+    yield Call("logsumexp", "row", [x[:1]])
+    yield Call("logsumexp", "scalar", [-3.25])
+    yield Call("logsumexp", "three_axes", [x.reshape(2, 3, 4), 2])
+    x = np.vstack([x, [-np.inf] * 6, [np.inf, np.nan, 0, 1, 2, 3], [np.nan, 0, 1, 2, 3, 4]])
+    yield Call("logsumexp", "not_finite", [x, 2])
+
+
+def initialization_calls() -> Iterator[Call]:
+    rng = default_rng(3)
+    X, _ = student_problem(rng, 3, [50, 40, 30], df=30, spread=12)
+    for method in "Random", "KMeans":
+        for flag in "SMM", "GMM":
+            settings = {"Initialization": method, "FLAG": flag}
+            yield Call("Initialization", f"{method}_{flag}", [X, 3, settings], seed=1)
+        line = student_problem(rng, 1, [30, 30], df=30, spread=20)[0]
+        yield Call("Initialization", f"{method}_one_dimension", [line, 2, settings], seed=1)
+    cloud = rng.standard_normal((2, 20))
+    diagonal = 1024 + np.array([[-4.0, 0, 4], [-4, 0, 4]])
+    yield Call("Initialization", "chol_rejects", [np.c_[cloud, diagonal], 2, settings], 1, True)
+    lone = np.c_[cloud, [300, 300.5]]
+    yield Call("Initialization", "cluster_of_one_point", [lone, 2, settings], 1, True)
+    yield Call("Initialization", "unknown_method", [X, 3, settings | {"Initialization": "K-Means"}])
+
+
+def mixture_calls() -> Iterator[Call]:
+    rng = default_rng(4)
+    vectors, params = direction_problem(rng, [120, 100, 80], [20, 60, 8])
+    yield Call("bd_vmfmm", "given_labels", [vectors, 3, params["label"]])
+    yield Call("bd_vmfmm", "seeded", [vectors, 4], seed=7)
+    yield Call("bd_vmfmm", "one_component", [vectors, 1], seed=0)
+    start = np.r_[3, 4, 4, np.minimum(params["label"][3:, 0], 2)]
+    yield Call("bd_vmfmm", "start_of_one_and_two_points", [vectors, 4, start])
+    yield Call("bd_vmfmm", "zero_row", [np.r_[vectors[1:], [[0, 0, 0]]], 3, params["label"]])
+    yield Call("bd_vmfmm", "empty_start_nan", [vectors, 4, params["label"]])
+    diffuse, _ = direction_problem(rng, [300, 300], [1.5, 3])
+    yield Call("bd_vmfmm", "iteration_limit", [diffuse, 4], seed=2)
+    narrow, truth = direction_problem(rng, [60, 60, 60], [15, 30, 3000])
+    yield Call("bd_vmfmm", "overflow_nan", [narrow, 3, truth["label"]])
+
+    for seed in 0, 11:
+        yield Call("kmeanspp", f"seed_{seed}", [vectors.T, 5], seed=seed)
+    yield Call("kmeanspp", "one_cluster", [vectors.T, 1], seed=1)
+    yield Call("kmeanspp", "one_dimension", [vectors.T[:1], 3], seed=1)
+    yield Call("kmeanspp", "too_few_distinct_points", [np.tile(np.eye(2), 4), 4], 1, exact=True)
+    # From this seed the first search loses a cluster, so kmeanspp starts again.
+    yield Call("kmeanspp", "restarts", [default_rng(218).standard_normal((2, 12)), 5], seed=13)
+
+
+def hierarchy_calls() -> Iterator[Call]:
+    rng = default_rng(5)
+    mixtures = {
+        "two_components": direction_problem(rng, [40, 30], [10, 25]),
+        "nine_components": direction_problem(rng, [25] * 9, rng.uniform(5, 120, 9)),
+        "diffuse": direction_problem(rng, [50] * 4, [0.1, 0.6, 1.5, 3]),
+        "three_points": direction_problem(rng, [1, 1, 1], [5, 6, 7]),
+        "kappa_700": direction_problem(rng, [30, 30, 30], [700, 12, 40]),
+        "one_component": direction_problem(rng, [30], [9]),
+        "overflow_nan": direction_problem(rng, [20, 20, 20], [30, 900, 20]),
+    }
+    vectors, params = direction_problem(rng, [40, 30, 30, 20], [10, 40, 25, 70])
+    mixtures["zero_membership_nan"] = vectors, params | {"cp": np.eye(4)[params["label"][:, 0] - 1]}
+    mixtures["stale_labels"] = vectors, params | {"label": params["label"] + 1}
+    for name, mixture in mixtures.items():
+        yield Call("get_HC_IC_BD", name, list(mixture))
+        yield Call("getICvalues_phi_beta_vmfmm", name, ic_inputs(*mixture))
+
+    yield Call("annihilateComp", "drops_none", [params])
+    yield Call("annihilateComp", "drops_two", [params | {"weight": [4e-4, 5e-4, 0.9991, 0]}])
+
+    for D in 0.01, 0.313, 0.6, 0.97, 0.9986, 0.99998:
+        yield Call("getThetaFromEta", f"D_{D}".replace(".", "_"), [D])
+    yield Call("getThetaFromEta", "no_root", [1.25])
+
+    yield Call("wplr", "unweighted", knee_curve(rng, 12))
+    yield Call("wplr", "weights_1_30", [*knee_curve(rng, 15), [1, 30]])
+    yield Call("wplr", "three_points", knee_curve(rng, 3))
+    yield Call("wplr", "two_points", knee_curve(rng, 2))
+
+
+def golden_calls() -> list[Call]:
+    groups = em_calls, density_calls, initialization_calls, mixture_calls, hierarchy_calls
+    return [call for group in groups for call in group()]
