@@ -90,8 +90,7 @@ def bd_vmfmm(  # m:1
 
         # The labels and memberships returned are those of the last E-step, before the last M-step.
         def memberships(n: slice) -> tuple[Floats, Ints]:
-            probTerm, total, _ = e_step(X[:, n], e_step_likelihood, arithmetic)
-            probTerm /= total  # m:89
+            probTerm, _ = e_step(X[:, n], e_step_likelihood, arithmetic)
             return probTerm, matlab.argmax(probTerm)  # m:90
 
         probTerm = np.empty((k, N))
@@ -107,13 +106,12 @@ def bd_vmfmm(  # m:1
     )
 
 
-def e_step(
-    X: Floats, likelihood: ClassLikelihood, arithmetic: Arithmetic
-) -> tuple[Floats, Floats, Floats]:
-    """probTerm before it is normalised, its total at each point, and that total's logarithm."""
+def e_step(X: Floats, likelihood: ClassLikelihood, arithmetic: Arithmetic) -> tuple[Floats, Floats]:
+    """The memberships and the log-likelihood of each column of X."""
     probTerm, logs = likelihood(X)  # m:80-81,84-86
     total, logMixtureLikelihood = arithmetic.total(probTerm, logs)  # m:118,120-122
-    return probTerm, total, logMixtureLikelihood
+    probTerm /= total  # m:89
+    return probTerm, logMixtureLikelihood
 
 
 def sweep(
@@ -121,8 +119,7 @@ def sweep(
 ) -> tuple[Floats, Floats, float]:
     """One block's share of the M-step's sums and of the log-likelihood."""
     X = X[:, n]
-    probTerm, total, logMixtureLikelihood = e_step(X, likelihood, arithmetic)
-    probTerm /= total  # m:89
+    probTerm, logMixtureLikelihood = e_step(X, likelihood, arithmetic)
     sumProbTerm = probTerm.sum(axis=1)  # m:93
     sumVectors = probTerm @ X.T  # m:100
     return sumProbTerm, sumVectors, logMixtureLikelihood.sum()  # m:123

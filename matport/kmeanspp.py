@@ -68,5 +68,5 @@ def nearest(X: Floats, C: Floats, blocks: Blocks) -> Ints:
 
 def cluster_sums(X: Floats, L: Ints, k: int) -> tuple[Floats, Floats]:
     """The sum (d x k) and the number of the points in each of the clusters 1 to k."""
-    sums = np.array([np.bincount(L, row, k + 1)[1 : k + 1] for row in X])  # m:38
+    sums = np.array([np.bincount(L, row, k + 1)[1 : k + 1] for row in X], float)  # m:38
     return sums, np.bincount(L, minlength=k + 1)[1 : k + 1].astype(float)  # m:38

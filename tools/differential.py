@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-
 import octave
 import originals
 import problems
+from problems import Rng
+
 from matport import check_case
 from matport.regression.check import DIFFERENT, INCONCLUSIVE, Report
-from problems import Rng
 
 SHARES = {
     "SMM_EM": 5,

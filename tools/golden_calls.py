@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.random import default_rng
-
 from octave import Call
 from problems import (
     density_inputs,
@@ -51,7 +50,9 @@ def em_calls() -> Iterator[Call]:
     lopsided = model["covs"].copy()
     lopsided[1, 0] = 99
     yield from both_em("upper_triangle_only", X, model | {"covs": lopsided}, conf(4))
-    yield from both_em("not_positive_definite", X, model | {"covs": lopsided.swapaxes(0, 1)}, conf(4))
+    yield from both_em(
+        "not_positive_definite", X, model | {"covs": lopsided.swapaxes(0, 1)}, conf(4)
+    )
     # Component 2 is broad and light, so no point prefers it.
     empty = model | {"weights": [0.6, 1e-4, 0.3999], "covs": model["covs"] * [1, 2, 1]}
     yield from both_em("empty_cluster", X, empty, conf(5))

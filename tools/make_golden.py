@@ -8,15 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
 import octave
 import originals
 from golden_calls import golden_calls
+from originals import COMMITS, FILES, GOLDEN, sha256
+
 from matport.regression.cases import Case, load_case
 from matport.regression.compare import compare
 from matport.regression.noise import nudged_inputs
 from matport.regression.tolerances import RTOL
-from originals import COMMITS, FILES, GOLDEN, sha256
 
 
 def differences(new: Case, old: Case, rtol: float, inputs: bool) -> list[str]:
@@ -31,12 +31,16 @@ def differences(new: Case, old: Case, rtol: float, inputs: bool) -> list[str]:
 def unstable(calls: list[octave.Call], paths: list[Path], folder: Path) -> list[str]:
     """Where an original does not repeat itself, to a tenth of the tolerance, on nudged data."""
     rng = np.random.default_rng(0)
-    cases = [(call, load_case(path)) for call, path in zip(calls, paths, strict=True) if not call.exact]
+    cases = [
+        (call, load_case(path)) for call, path in zip(calls, paths, strict=True) if not call.exact
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         nudged = [replace(call, inputs=nudged_inputs(case, rng)) for call, case in cases]
         return [
             f"{path.name} moves with its last bit: {difference}"
-            for path, (_, case) in zip(octave.capture(nudged, folder, Path(scratch)), cases, strict=True)
+            for path, (_, case) in zip(
+                octave.capture(nudged, folder, Path(scratch)), cases, strict=True
+            )
             for difference in differences(load_case(path), case, RTOL / 10, inputs=False)
         ]
 

@@ -10,9 +10,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from originals import FILES
+
 from matport import save_mat
 from matport.files.values import Cell
-from originals import FILES
 
 CAPTURE = """
 for i = 1:numel(jobs)
@@ -29,7 +30,7 @@ end
 
 @dataclass
 class Call:
-    """A call to make. One that is `exact` is built on a knife edge, so its data cannot be nudged."""
+    """A call to make. One that is `exact` sits on a knife edge, so its data cannot be nudged."""
 
     fn: str
     name: str
@@ -55,7 +56,9 @@ def run(script: str, originals: Path | None = None, /, **variables: Any) -> str:
             shutil.copy(Path(originals or "", name), folder)
         shutil.copy(str(files("matport.regression") / "matport_capture.m"), folder)
         save_mat(Path(folder, "variables.mat"), variables, ready=1)
-        start = "warning('off', 'all'); load variables.mat;" + "pkg load statistics;" * bool(originals)
+        start = "warning('off', 'all'); load variables.mat;" + "pkg load statistics;" * bool(
+            originals
+        )
         Path(folder, "job_script.m").write_text(f"{start}\n{script}")
         command = [program, "--no-init-file", "--no-history", "--quiet", "job_script.m"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
@@ -81,5 +84,7 @@ def capture(calls: Sequence[Call], originals: Path, folder: Path) -> list[Path]:
 
 def versions() -> dict[str, str]:
     """The versions of Octave, its statistics package and its BLAS."""
-    script = "disp(version); s = pkg('list', 'statistics'); disp(s{1}.version); disp(version('-blas'))"
+    script = (
+        "disp(version); s = pkg('list', 'statistics'); disp(s{1}.version); disp(version('-blas'))"
+    )
     return dict(zip(("octave", "statistics", "blas"), run(script).splitlines(), strict=True))

@@ -22,7 +22,9 @@ def student_problem(
     """X (d x N) with clusters of the given sizes, and a rough starting model."""
     K = len(sizes)
     centres = spread * rng.standard_normal((K, d)) / np.sqrt(d / 2)
-    groups = [student_t(rng, n, c, covariance(rng, d), df) for n, c in zip(sizes, centres, strict=True)]
+    groups = [
+        student_t(rng, n, c, covariance(rng, d), df) for n, c in zip(sizes, centres, strict=True)
+    ]
     model = {
         "weights": rng.dirichlet(np.full(K, 20)),
         "means": scale * (centres + 0.5 * rng.standard_normal((K, d))).T,
@@ -46,7 +48,9 @@ def direction_problem(rng: Rng, sizes: list[int], kappa: Any) -> tuple[Floats, d
     kappa = np.asarray(kappa, float)
     mu = rng.standard_normal((len(sizes), 3))
     mu /= np.linalg.norm(mu, axis=1, keepdims=True)
-    vectors, label = labelled([von_mises_fisher(rng, *c) for c in zip(sizes, mu, kappa, strict=True)])
+    vectors, label = labelled(
+        [von_mises_fisher(rng, *c) for c in zip(sizes, mu, kappa, strict=True)]
+    )
     weight = np.array(sizes) / sum(sizes)
     natural = kappa[:, None] * mu
     log_constant = np.log(weight * kappa / -np.expm1(-2 * kappa)) - kappa
@@ -62,7 +66,12 @@ def direction_problem(rng: Rng, sizes: list[int], kappa: Any) -> tuple[Floats, d
 
 def ic_inputs(vectors: Floats, params: dict[str, Any]) -> list[Any]:
     """The arguments of getICvalues_phi_beta_vmfmm for a mixture."""
-    return [vectors, {**params["source"], "weight": params["weight"]}, params["label"], params["cp"]]
+    return [
+        vectors,
+        {**params["source"], "weight": params["weight"]},
+        params["label"],
+        params["cp"],
+    ]
 
 
 def knee_curve(rng: Rng, n: int) -> list[Floats]:

@@ -119,6 +119,7 @@ def replay(
     port, inputs = PORTS[case.fn], inputs or case.inputs
     # A program that never calls rng starts on the stream of seed 0.
     options = {"literal": literal, "seed": case.seed or 0, "callback": callback}
+    result: Any
     if case.fn == "Initialization" and not case.error:
         result = _initialization_from_record(inputs, case.outputs["model"])
     else:

@@ -13,6 +13,7 @@ from matport.regression.compare import Field, check_rtol, compare, entry_errors
 from matport.regression.noise import noise_floor, noisy_replays
 from matport.regression.renumber import renumbered
 from matport.runtime.errors import MatportError
+from matport.runtime.vmf import KAPPA_OVERFLOW
 
 MATCH, DIFFERENT, INCONCLUSIVE, UNUSABLE = "match", "different", "inconclusive", "unusable"
 SINGLE_RTOL = 3e-3
@@ -129,6 +130,8 @@ def _explain(case: Case, outputs: Struct, fields: list[Field], rtol: float) -> t
         return INCONCLUSIVE, "the call drew random numbers; capture it with 'seed', S at the end"
     if case.fn == "get_HC_IC_BD" and _overflowed(outputs):
         return INCONCLUSIVE, "a concentration above 707.94 gave linkage distances of NaN or Inf"
+    if case.fn == "Initialization" and _kmeans_unfinished(case, different):
+        return INCONCLUSIVE, "kmeans stopped early, so its clusters cannot be told from its means"
 
     single = any(a.dtype == np.float32 for a in _arrays([case.inputs, case.outputs]))
     if single:
@@ -145,7 +148,13 @@ def _explain(case: Case, outputs: Struct, fields: list[Field], rtol: float) -> t
 
 
 def _overflowed(outputs: Struct) -> bool:
-    return not np.max(outputs.Clusters_Params[-1].src_params.kappa) <= 707.9448
+    return not np.max(outputs.Clusters_Params[-1].src_params.kappa) <= KAPPA_OVERFLOW
+
+
+def _kmeans_unfinished(case: Case, different: list[Field]) -> bool:
+    """Whether the recorded means are clearly not the centres of the points nearest to them."""
+    moved = any(field.path == "model.means" and field.relative > 1e-4 for field in different)
+    return moved and case.inputs[2]["Initialization"] == "KMeans"
 
 
 def _within_single(different: list[Field]) -> bool:

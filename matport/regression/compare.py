@@ -9,8 +9,7 @@ import numpy as np
 
 from matport.files.values import plain
 from matport.regression.tolerances import RTOL, SCALE_SHARE, rule_for
-from matport.runtime.arguments import scalar, size_text, subscript
-from matport.runtime.errors import MatportError
+from matport.runtime.arguments import non_negative, size_text, subscript
 from matport.runtime.structs import Floats
 
 
@@ -52,10 +51,7 @@ class Field:
 
 def check_rtol(rtol: float | None) -> float:
     """The user's tolerance, or the table's."""
-    value = RTOL if rtol is None else scalar(rtol, "rtol")
-    if value < 0:
-        raise MatportError(f"rtol cannot be negative, but is {value:g}")
-    return value
+    return RTOL if rtol is None else non_negative(rtol, "rtol")
 
 
 def compare(actual: Any, expected: Any, name: str = "", rtol: float = RTOL) -> list[Field]:
@@ -180,4 +176,5 @@ def entry_errors(
     scale = rule_for(path.rpartition(".")[2]).scale
     if scale is None or actual.dtype.kind != "f":
         return np.abs(finite), error, True
-    return np.maximum(np.abs(finite), SCALE_SHARE * scale(finite, struct)), error, False
+    size = np.maximum(np.abs(finite), SCALE_SHARE * scale(finite, struct))
+    return size.reshape(expected.shape), error, False

@@ -13,8 +13,6 @@ from matport.runtime.errors import MatportError
 REPLAYS = 8
 MARGIN = 30
 """Two draws of the same noise can differ by this factor."""
-QUIET = 1e4
-"""A replay that moves a matching field by this many tolerances is unlike what was recorded."""
 
 
 def nudged(value: Any, rng: np.random.Generator, precision: type = np.float64) -> Any:
@@ -50,25 +48,32 @@ def noisy_replays(case: Case, precision: type = np.float64) -> Iterator[Struct |
 def noise_floor(
     case: Case, outputs: Struct, observed: Sequence[Field], rtol: float, precision: type
 ) -> tuple[bool, float]:
-    """Whether rounding explains the differences, and how far it moves the differing fields.
+    """Whether rounding explains the differences, and how far it moves the differing fields."""
+    floor = 0.0
+    earlier = [outputs]
+    for other in filter(None, noisy_replays(case, precision)):
+        for run in earlier[:3]:
+            moved = {field.path: field.relative for field in compare(other, run, rtol=rtol)}
+            noise = max(moved.get(field.path, 0.0) for field in observed if field.differs)
+            if _resembles(observed, moved, rtol):
+                return True, noise
+            floor = max(floor, noise)
+        if not any(field.differs for field in compare(other, case.outputs, rtol=rtol)):
+            return True, floor
+        earlier.append(other)
+    return False, floor
 
-    One replay has to look like the record: it moves each field that differs about as far, and
-    leaves alone those that match. So a run that sits on a knife edge, but fell the same way in both
+
+def _resembles(observed: Sequence[Field], moved: dict[str, float], rtol: float) -> bool:
+    """Whether two noisy runs differ from each other as the port differs from the record.
+
+    They must differ as much in every field that differs. Unless most do, they must also not differ
+    far more, there or elsewhere: a run that sits on a knife edge, but fell the same way in both
     programs, is no excuse for one wrong number.
     """
-    floor = 0.0
-    for other in noisy_replays(case, precision):
-        if other is None:
-            continue
-        moved = {field.path: field.relative for field in compare(other, outputs, rtol=rtol)}
-        different = [(f.relative, moved.get(f.path, 0.0)) for f in observed if f.differs]
-        quiet = all(moved.get(f.path, 0.0) <= QUIET * rtol for f in observed if not f.differs)
-        largest = max(noise for _, noise in different)
-        floor = max(floor, largest)
-        # A missing field has no size, and no amount of noise explains it.
-        if all(0 < error <= MARGIN * noise for error, noise in different):
-            if quiet or sum(f.differs for f in observed) > len(observed) / 2:
-                return True, largest
-        elif not any(field.differs for field in compare(other, case.outputs, rtol=rtol)):
-            return True, largest
-    return False, floor
+    pairs = [(field, moved.get(field.path, 0.0)) for field in observed]
+    if any(field.differs and field.relative > MARGIN * noise for field, noise in pairs):
+        return False
+    return sum(field.differs for field in observed) > len(observed) / 2 or all(
+        noise <= MARGIN**2 * max(field.relative, rtol) for field, noise in pairs
+    )

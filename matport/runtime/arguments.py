@@ -96,6 +96,14 @@ def scalar(value: Any, name: str, *, finite: bool = True) -> float:
     return array.item()
 
 
+def non_negative(value: Any, name: str) -> float:
+    """One number that is 0 or more, such as a tolerance."""
+    number = scalar(value, name)
+    if number < 0:
+        raise MatportError(f"{name} cannot be negative, but is {number:g}")
+    return number
+
+
 def whole(value: Any, name: str, least: int = 1) -> int:
     """One whole number, which MATLAB stores as a double."""
     number = scalar(value, name)

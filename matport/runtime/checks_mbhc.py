@@ -158,5 +158,9 @@ def check_wplr(x: ArrayLike, y: ArrayLike, wt: Any) -> tuple[Floats, Floats, Flo
         raise MatportError(f"wplr needs at least 3 points to fit two lines, but x has {len(x)}")
     if x[0] == x[1] or x[-2] == x[-1]:
         raise MatportError("the first two or last two values of x are equal, so no line fits them")
-    weights = None if wt is None else _non_negative(arg.vector(wt, "wt", 2), "wt")
-    return x, arg.vector(y, "y", len(x)), weights
+    return x, arg.vector(y, "y", len(x)), None if wt is None else wplr_weights(wt)
+
+
+def wplr_weights(wt: Any) -> Floats:
+    """The weights of the left and right lines."""
+    return _non_negative(arg.vector(wt, "wt", 2), "wt")

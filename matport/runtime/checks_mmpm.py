@@ -90,8 +90,6 @@ def check_em(
     X, model = check_model(X, model_in, student)
     settings = arg.struct(conf, "conf", "iter_em", "tol")
     tol = arg.scalar(settings["tol"], "conf.tol")
-    if tol < 0:
-        raise MatportError(f"conf.tol is {tol:g}; use 0 to run every iteration")
     require_em_memory(len(X), X.shape[1], len(model.weights))
     return X, model, EMConf(arg.whole(settings["iter_em"], "conf.iter_em", least=0), tol)
 

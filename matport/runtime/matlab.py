@@ -45,6 +45,7 @@ def chol(A: Floats) -> tuple[Floats, Bools]:
     `p` is true where a matrix is not positive definite, and that `U` is NaN. OpenBLAS factors NaN
     without complaint, so a factor that is not finite fails here too.
     """
+    U: np.ndarray
     try:
         U = np.linalg.cholesky(A, upper=True)
     except np.linalg.LinAlgError:

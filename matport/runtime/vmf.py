@@ -15,6 +15,10 @@ from matport.runtime.structs import Floats
 
 KAPPA_MIN = 3e-6
 """Below this, coth(x) - 1/x is mostly rounding error, and the original's x can be negative."""
+KAPPA_OVERFLOW = 707.9448
+"""Above this, the original's 4*pi*sinh(kappa) is Inf."""
+KAPPA_UNRESOLVED = 1000.0
+"""The bound where the data cannot show a concentration. It never binds a finite original."""
 KAPPA_MAX = 1e7
 """The concentration of a component that has shrunk onto one direction: a spread of 0.02 degrees."""
 
@@ -25,10 +29,10 @@ def kappa_limit(X: Floats) -> float:
     """The largest concentration that the 3 x N directions X can support.
 
     A direction whose rounded coordinates make it e too long gains kappa * e in log-density, which
-    rewards collapse. The limit keeps that gain small, and never binds where the original is finite.
+    rewards collapse. The limit keeps that gain small.
     """
     excess = np.sqrt(np.einsum("dn,dn->n", X, X).max()) - 1
-    return max(1000.0, 5 / max(float(excess), 5 / KAPPA_MAX))
+    return max(KAPPA_UNRESOLVED, 5 / max(float(excess), 5 / KAPPA_MAX))
 
 
 class Arithmetic:
@@ -60,27 +64,33 @@ class Arithmetic:
                 stacklevel=3,
             )
 
-    def bounded(self, eta: Floats) -> Floats:
+    def bounded(self, eta: Floats, kappa_max: Floats | None = None) -> Floats:
         """Rows of eta, scaled where needed to the lengths of KAPPA_MIN and `kappa_max`."""
         length = np.sqrt(np.vecdot(eta, eta))
-        allowed = length.clip(KAPPA_MIN / 3, 1 - 1 / self.kappa_max)
+        longest = 1 - 1 / (self.kappa_max if kappa_max is None else kappa_max)
+        allowed = np.minimum(np.maximum(length, KAPPA_MIN / 3), longest)
         moved = np.abs(allowed - length) > 1e-8 * np.minimum(allowed, 1 - allowed)
         if self.literal or not moved.any():
             return eta
         if (length > allowed).any():
-            self._noted.add(f"a component shrank onto one direction (kappa = {self.kappa_max:.4g})")
+            self._noted.add("a component shrank onto one direction")
         if (length < allowed).any():
-            self._noted.add(f"a component has no mean direction (kappa = {KAPPA_MIN:g})")
+            self._noted.add("a component has no mean direction")
         direction = np.where(length[:, None] > 0, eta / length[:, None], [0, 0, 1])
         return np.where(moved[:, None], direction * allowed[:, None], eta)
 
     def mean(self, total: Floats, mass: Floats, previous: Floats) -> Floats:
         """`total ./ mass` by rows. A component whose mass has underflowed stays where it was."""
+        eta, lone = total / mass[:, None], mass < 1.5
+        if self.literal or not lone.any():
+            return eta
         dead = mass < matlab.realmin
-        if self.literal or not dead.any():
-            return total / mass[:, None]
-        self._noted.add("a component lost all its points (0/0)")
-        return np.where(dead[:, None], previous, total / mass[:, None])
+        if dead.any():
+            self._noted.add("a component lost all its points (0/0)")
+            eta[dead] = previous[dead]
+        # One point has no spread. Left to KAPPA_MAX it would be far from everything, merge last,
+        # and so take one of the hierarchy's clusters for itself.
+        return self.bounded(eta, np.where(lone, KAPPA_UNRESOLVED, self.kappa_max))
 
     def log_normalizer(self, kappa: Floats) -> Floats:
         """`log(4*pi*sinh(kappa) / kappa)`."""

@@ -6,7 +6,9 @@ from numpy.typing import ArrayLike
 from matport.runtime.structs import Floats, Ints
 
 
-def student_t(rng: np.random.Generator, n: int, mean: ArrayLike, cov: ArrayLike, df: float) -> Floats:
+def student_t(
+    rng: np.random.Generator, n: int, mean: ArrayLike, cov: ArrayLike, df: float
+) -> Floats:
     """n rows from a multivariate Student-t distribution."""
     root = np.linalg.cholesky(np.asarray(cov, float))
     normal = rng.standard_normal((n, len(root))) @ root.T
