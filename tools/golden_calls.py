@@ -114,6 +114,7 @@ def mixture_calls() -> Iterator[Call]:
     yield Call("bd_vmfmm", "one_component", [vectors, 1], seed=0)
     start = np.r_[3, 4, 4, np.minimum(params["label"][3:, 0], 2)]
     yield Call("bd_vmfmm", "start_of_one_and_two_points", [vectors, 4, start])
+    yield Call("bd_vmfmm", "first_start_of_one_point", [vectors, 2, np.r_[1, [2] * 299]])
     yield Call("bd_vmfmm", "zero_row", [np.r_[vectors[1:], [[0, 0, 0]]], 3, params["label"]])
     yield Call("bd_vmfmm", "empty_start_nan", [vectors, 4, params["label"]])
     diffuse, _ = direction_problem(rng, [300, 300], [1.5, 3])

@@ -24,11 +24,13 @@ def plot_sphere(fit: MBHCFit, ax: Axes | None = None) -> Axes:
     view.plot_wireframe(*globe, rstride=6, cstride=6, color="0.8", linewidth=0.5)
     shown = style.shown(len(fit.vectors))
     vectors, labels = fit.vectors[shown], fit.labels[shown]
+    x, y, z = eye = vectors.mean(axis=0)
     for k, mu in enumerate(np.nan_to_num(fit.clusters.src_params.mu), 1):
         dots = {"marker": style.marker(k), "color": style.colour(k), "s": 7, "linewidths": 0}
-        view.scatter(*vectors[labels == k].T, **dots)
-        view.text(*mu, str(k), **style.tag(k))
-    x, y, z = vectors.mean(axis=0)
+        for side, alpha in (vectors @ eye < 0, 0.2), (vectors @ eye >= 0, 0.9):
+            view.scatter(*vectors[side & (labels == k)].T, alpha=alpha, depthshade=False, **dots)
+        view.text(*mu, str(k) if mu @ eye >= 0 else f"({k})", **style.tag(k))
+    view.text2D(0, 0, "faint, (k): on the far side", transform=view.transAxes, fontsize=8)
     view.view_init(np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x)))
     view.set_proj_type("ortho")
     view.set(

@@ -130,11 +130,16 @@ def check_bd_vmfmm(
 
 
 def require_start_clusters(counts: Floats) -> None:
-    """An empty start cluster makes all of the original's output NaN."""
+    """An empty start cluster makes the original's output NaN, and a lone first point stops it."""
     if not counts.all():
         raise MatportError(
             f"start cluster {counts.argmin() + 1} of {len(counts)} is empty: either clust leaves "
             "it out or there are fewer than k distinct directions; use a smaller k"
+        )
+    if counts[0] == 1:
+        raise MatportError(
+            "start cluster 1 has a single point, on which the original stops; renumber clust, or "
+            "use another seed or a smaller k"
         )
 
 

@@ -45,9 +45,8 @@ def chol(A: Floats) -> tuple[Floats, Bools]:
     `p` is true where a matrix is not positive definite, and that `U` is NaN. OpenBLAS factors NaN
     without complaint, so a factor that is not finite fails here too.
     """
-    U: np.ndarray
     try:
-        U = np.linalg.cholesky(A, upper=True)
+        U = np.linalg.cholesky(A, upper=True).astype(float, copy=False)
     except np.linalg.LinAlgError:
         if len(A) == 1:
             U = np.full(A.shape, np.nan)

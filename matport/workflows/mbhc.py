@@ -10,6 +10,7 @@ from matport.annihilate_comp import annihilate_comp
 from matport.bd_vmfmm import bd_vmfmm, e_step
 from matport.get_hc_ic_bd import Divergence, get_hc_ic_bd, merge_tree
 from matport.ic_values import ClassLikelihood
+from matport.kmeanspp import kmeanspp
 from matport.runtime import arguments as arg
 from matport.runtime import matlab
 from matport.runtime.blocks import Blocks
@@ -134,6 +135,8 @@ def fit_mbhc(
     """
     X = _directions(observations.rows(vectors, "vectors"), "vectors", 3, normalize, literal)
     k_max, seed = arg.cluster_count(k_max, "k_max", X.shape[1]), observations.chosen_seed(seed)
+    if k_max == X.shape[1]:
+        raise MatportError(f"k_max = {k_max} gives each point a component; use a smaller k_max")
     criterion, weights = arg.choice(criterion, "criterion", *CRITERIA), wplr_weights(wt)
     if n_clusters is not None and arg.whole(n_clusters, "n_clusters") > k_max:
         raise MatportError(f"n_clusters = {n_clusters} is more than k_max = {k_max}")
@@ -203,7 +206,11 @@ def _mixture(
             callback(step)
 
     k = k_max if literal or _distinct(X[:, : 8 * k_max], k_max) == k_max else _distinct(X, k_max)
-    params = annihilate_comp(bd_vmfmm(X.T, k, seed=seed, literal=literal, callback=record))
+    clust, _ = kmeanspp(X, k, seed=seed)
+    sizes = np.bincount(clust)
+    if sizes[1] == 1 and not literal:  # bd_vmfmm takes a lone point anywhere but in cluster 1
+        clust = (clust - sizes.argmax()) % k + 1
+    params = annihilate_comp(bd_vmfmm(X.T, k, clust, literal=literal, callback=record))
     return params, steps, k
 
 
