@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike
 from matport.get_hc_ic_bd import from_expectation
 from matport.ic_values import ClassLikelihood
 from matport.kmeanspp import cluster_sums, kmeanspp
-from matport.runtime import matlab
+from matport.runtime import matlab, products
 from matport.runtime.blocks import Blocks
 from matport.runtime.checks_mbhc import check_bd_vmfmm, require_start_clusters
 from matport.runtime.structs import Floats, Ints, Params, VMFStep
@@ -89,12 +89,8 @@ def bd_vmfmm(  # m:1
             iterations = iterations + 1  # m:128
 
         # The labels and memberships returned are those of the last E-step, before the last M-step.
-        def memberships(n: slice) -> tuple[Floats, Ints]:
-            probTerm, _ = e_step(X[:, n], e_step_likelihood, arithmetic)
-            return probTerm, matlab.argmax(probTerm)  # m:90
-
         probTerm = np.empty((k, N))
-        blocks.fill(memberships, probTerm, clust)
+        blocks.fill(lambda n: memberships(X[:, n], e_step_likelihood, arithmetic), probTerm, clust)
 
     return Params(
         expectation=eta,  # m:132
@@ -106,20 +102,21 @@ def bd_vmfmm(  # m:1
     )
 
 
-def e_step(X: Floats, likelihood: ClassLikelihood, arithmetic: Arithmetic) -> tuple[Floats, Floats]:
-    """The memberships and the log-likelihood of each column of X."""
+def memberships(
+    X: Floats, likelihood: ClassLikelihood, arithmetic: Arithmetic
+) -> tuple[Floats, Ints]:
+    """probTerm and clust for the columns of X."""
     probTerm, logs = likelihood(X)  # m:80-81,84-86
-    total, logMixtureLikelihood = arithmetic.total(probTerm, logs)  # m:118,120-122
-    probTerm /= total  # m:89
-    return probTerm, logMixtureLikelihood
+    probTerm /= arithmetic.total(probTerm, logs)[0]  # m:89
+    return probTerm, matlab.argmax(probTerm)  # m:90
 
 
 def sweep(
     n: slice, X: Floats, likelihood: ClassLikelihood, arithmetic: Arithmetic
 ) -> tuple[Floats, Floats, float]:
     """One block's share of the M-step's sums and of the log-likelihood."""
-    X = X[:, n]
-    probTerm, logMixtureLikelihood = e_step(X, likelihood, arithmetic)
-    sumProbTerm = probTerm.sum(axis=1)  # m:93
-    sumVectors = probTerm @ X.T  # m:100
-    return sumProbTerm, sumVectors, logMixtureLikelihood.sum()  # m:123
+    probTerm, logs = likelihood(X[:, n])  # m:80-81,84-86
+    total, logMixtureLikelihood = arithmetic.total(probTerm, logs)  # m:118,120-122
+    # Dividing 1, x, y and z by the total is less work than dividing k rows of probTerm.
+    sums = products.over_points(probTerm, np.vstack([1 / total, X[:, n] / total]))  # m:89,93,100
+    return sums[:, 0], sums[:, 1:], logMixtureLikelihood.sum()  # m:123

@@ -36,7 +36,7 @@ def get_hc_ic_bd(  # m:1
     numberOfCluster = len(weight)  # m:29,34
     N = X.shape[1]
 
-    with Arithmetic(literal) as arithmetic, Blocks(N, 2 * numberOfCluster) as blocks:
+    with Arithmetic(literal) as arithmetic, Blocks(N, numberOfCluster) as blocks:
         Z = merge_tree(eta, theta_cl, weight, arithmetic)
         member, levels = subsets_by_level(Z)
 
@@ -73,8 +73,8 @@ def get_hc_ic_bd(  # m:1
             for level, rows in enumerate(levels):  # m:68
                 # The hard labels ignore the weights.
                 labels = allClust_BD[level, n] = matlab.argmin(divergence[rows])  # m:175
-                llh[level] = arithmetic.total(terms[rows], logs[rows])[1].sum()  # m:177
-                sumLCPOp[level] = sum_log_cp(labels, ucp[rows])  # m:177
+                llh[level] = arithmetic.total(terms[rows], logs, rows)[1].sum()  # m:177
+                sumLCPOp[level] = sum_log_cp(rows[labels - 1] + 1, ucp)  # m:177
             return llh, sumLCPOp, arithmetic.entropy(ucp)  # m:186
 
         llh, sumLCPOp, entropy = blocks.sum(point_sums)

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from matport.loggausspdf import GaussianDensity
-from matport.runtime import matlab
-from matport.runtime.blocks import Blocks
+from matport.runtime import matlab, products
+from matport.runtime.blocks import Blocks, columns
 from matport.runtime.checks_mmpm import check_em
 from matport.runtime.em import report, require_alive
 from matport.runtime.structs import EMStep, Floats, GaussianModelOut, Model, StructLike
@@ -44,7 +44,7 @@ def gmm_em(  # m:4
     R = np.empty((K, N))  # m:17
     won = np.arange(K) == 0  # m:17
 
-    with Blocks(N, max(K, d)) as blocks:
+    with Blocks(N, max(K, d), spare=d + K / 2) as blocks:
         for iter in range(2, iter_em + 1):  # m:20
             kept = won  # m:23
             logger.debug("iteration %d", iter)  # m:24
@@ -78,12 +78,12 @@ def e_step(
     n: slice, X: Floats, density: GaussianDensity, weights: Floats, allR: Floats, prune: bool
 ) -> tuple[Any, ...]:
     """Fill one block of R, and return that block's share of the M-step's sums."""
-    X = X[:, n]
+    X = columns(X, n)
     R, _ = density(X)  # m:28
     R, T = responsibilities(R, weights)  # m:30-32
     allR[:, n] = R
 
     Nk = R.sum(axis=1)  # m:35
-    XR = R @ X.T  # m:37
+    XR = products.over_points(R, X)  # m:37
     won = winners(R) if prune else False  # m:22
     return Nk, XR, T.sum(), won  # m:52

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from matport.logstudentpdf import Mahalanobis
-from matport.runtime.blocks import Blocks
+from matport.runtime.blocks import Blocks, columns
 from matport.runtime.checks_mmpm import check_loggausspdf
 from matport.runtime.structs import Floats
 
@@ -16,7 +16,7 @@ def loggausspdf(X: ArrayLike, means: ArrayLike, covs: ArrayLike) -> tuple[Floats
     y, var = np.empty(N), np.empty(N)
     with Blocks(N, d) as blocks:
         density = GaussianDensity(means, covs)
-        blocks.fill(lambda n: density(X[:, n]), y, var)
+        blocks.fill(lambda n: density(columns(X, n)), y, var)
     return y, var
 
 

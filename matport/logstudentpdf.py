@@ -7,8 +7,8 @@ do what does not depend on X once, so that EM can call them on block after block
 import numpy as np
 from numpy.typing import ArrayLike
 
-from matport.runtime import matlab
-from matport.runtime.blocks import Blocks, component_groups
+from matport.runtime import matlab, products
+from matport.runtime.blocks import Blocks, columns, component_groups
 from matport.runtime.checks_mmpm import check_logstudentpdf, require_positive_definite
 from matport.runtime.structs import Floats
 
@@ -22,7 +22,7 @@ def logstudentpdf(  # m:1
     Y, var = np.empty(N), np.empty(N)
     with Blocks(N, d) as blocks:
         density = StudentDensity(freedom, means, covs)
-        blocks.fill(lambda n: density(X[:, n]), Y, var)
+        blocks.fill(lambda n: density(columns(X, n)), Y, var)
     return Y, var
 
 
@@ -41,9 +41,9 @@ class Mahalanobis:
         var = np.empty((len(self.means), X.shape[1]))
         for k in component_groups(len(var), X):
             # Centring first keeps the digits of data that lie far from the origin.
-            Xo = X - self.means[k]  # m:5
-            Q = self.inverse[k] @ Xo  # m:13
+            Q = products.lower_times(self.inverse[k], X - self.means[k])  # m:5,13
             np.einsum("kdn,kdn->kn", Q, Q, out=var[k])  # m:14-15
+            del Q
         return var
 
 
@@ -62,7 +62,8 @@ class StudentDensity:
 
     def __call__(self, X: Floats) -> tuple[Floats, Floats, Floats]:
         var = self.distance(X)
-        logTerm = np.log(1 + var / self.freedom)  # m:16
-        N0 = self.power * logTerm  # m:16
-        Y = N0 + self.N123  # m:20
+        logTerm = var / self.freedom + 1  # m:16
+        np.log(logTerm, out=logTerm)  # m:16
+        Y = self.power * logTerm  # m:16
+        Y += self.N123  # m:20
         return Y, var, logTerm

@@ -19,8 +19,8 @@ from numpy.typing import ArrayLike
 
 from matport.logstudentpdf import StudentDensity
 from matport.logsumexp import logsumexp_terms
-from matport.runtime import matlab
-from matport.runtime.blocks import Blocks, component_groups
+from matport.runtime import matlab, products
+from matport.runtime.blocks import Blocks, columns, component_groups
 from matport.runtime.checks_mmpm import check_em
 from matport.runtime.em import report, require_alive
 from matport.runtime.structs import Bools, EMStep, Floats, Model, StructLike, StudentModelOut
@@ -54,7 +54,7 @@ def smm_em(  # m:4
     # R and U start as zeros, so at first every point's largest entry is in cluster 1.
     won = wonU = np.arange(K) == 0  # m:18-19
 
-    with Blocks(N, max(K, d)) as blocks:
+    with Blocks(N, max(K, d), spare=d + K / 2) as blocks:
         for iter in range(2, iter_em + 1):  # m:23
             # Empty-cluster pruning. The E-step then rewrites all K columns of R and U, so nothing
             # is removed for good: only the callback can see what was kept.
@@ -93,17 +93,16 @@ def e_step(
     n: slice, X: Floats, density: StudentDensity, weights: Floats, Temp: Floats, prune: bool
 ) -> tuple[Any, ...]:
     """Fill one block of Temp, and return that block's share of the M-step's sums."""
-    X, df, d = X[:, n], density.freedom, len(X)
+    X, df, d = columns(X, n), density.freedom, len(X)
     R, U, T, logTerm = expectations(X, density, weights)
+    won, wonU = (winners(R), winners(U)) if prune else (False, False)  # m:25,27
 
-    Temp = np.multiply(R, U, out=Temp[:, n])  # m:44
-    Tk = Temp.sum(axis=1)  # m:45
+    Temp[:, n] = RU = np.multiply(R, U, out=U)  # m:44
+    Tk = RU.sum(axis=1)  # m:45
     Nk = R.sum(axis=1)  # m:46
-    XTemp = Temp @ X.T  # m:49
+    XTemp = products.over_points(RU, X)  # m:49
     # log(U) = log(1 + d/df) - log(1 + Var/df), and the density has already taken the second.
     Tk_1 = Nk * np.log1p(d / df[:, 0]) - np.vecdot(R, logTerm) - Tk  # m:50-51
-
-    won, wonU = (winners(R), winners(U)) if prune else (False, False)  # m:25,27
     return Tk, Nk, XTemp, Tk_1, T.sum(), won, wonU  # m:68
 
 
@@ -113,8 +112,8 @@ def expectations(
     """The memberships R, the weights U that discount outliers, and each point's log-density T."""
     R, Var, logTerm = density(X)  # m:33
     N1 = density.freedom + len(X)  # m:34
-    N2 = density.freedom + Var  # m:35
-    U = N1 / N2  # m:36
+    N2 = np.add(density.freedom, Var, out=Var)  # m:35
+    U = np.divide(N1, N2, out=N2)  # m:36
     R, T = responsibilities(R, weights)
     return R, U, T, logTerm
 
@@ -122,7 +121,7 @@ def expectations(
 def responsibilities(R: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Bayes' rule on the log-densities R, which are overwritten."""
     R += np.log(weights)[:, None]  # m:38
-    T, R, total = logsumexp_terms(R, axis=0)  # m:39
+    T, total = logsumexp_terms(R)  # m:39
     R /= total  # m:40
     return R, T
 
@@ -135,13 +134,13 @@ def winners(R: Floats) -> Bools:
 
 def scatter(n: slice, X: Floats, means: Floats, Temp: Floats) -> tuple[Floats]:
     """One block's share of Xo * Xo' for every component."""
-    X, (K, d) = X[:, n], means.shape
+    X, (K, d) = columns(X, n), means.shape
     XoXo = np.empty((K, d, d))
     r = np.sqrt(Temp[:, n])  # m:53
     for k in component_groups(K, X):  # m:54
         Xo = X - means[k, :, None]  # m:55
         Xo *= r[k, None]  # m:56
-        np.matmul(Xo, Xo.mT, out=XoXo[k])  # m:57
+        products.gram(Xo, out=XoXo[k])  # m:57
     return (XoXo,)
 
 

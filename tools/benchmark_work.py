@@ -73,7 +73,7 @@ def points(d: int, N: int, K: int) -> tuple[Floats, dict[str, Any]]:
 
 def directions(N: int) -> Floats:
     rng = np.random.default_rng(N)
-    return problems.direction_problem(rng, [N // 6] * 6, [8, 15, 30, 50, 80, 120])[0]
+    return problems.direction_problem(rng, [N // 6] * 6, [8, 12, 20, 30, 40, 60])[0]
 
 
 def em_work(data: Path | None) -> Iterator[Work]:
@@ -95,7 +95,7 @@ def other_work(data: Path | None, scratch: Path) -> Iterator[Work]:
     image = directions(60_000)
     if data:
         image = mp.load_mat(data / "depImg.mat").depImg.imgNormals.reshape(-1, 3, order="F")
-    for V, (X, model) in (directions(600), points(2, 501, 3)), (image, points(12, 200_000, 5)):
+    for V, (X, model) in (directions(1500), points(2, 501, 3)), (image, points(12, 200_000, 5)):
         N, size = f"N {len(V):,}", f"d {len(X)}, N {X.shape[1]:,}"
         N = f"depth image: {N}" if data and V is image else N
         params = mp.bd_vmfmm(V, 15, seed=1)
@@ -118,7 +118,7 @@ def other_work(data: Path | None, scratch: Path) -> Iterator[Work]:
         start.octave += "out = out.covs;"  # the only field that does not depend on the draws
         start.python = partial(lambda draw: draw().covs, start.python)
         yield start
-        length = 15 if len(V) < 1000 else 1000
+        length = 15 if len(V) < 2000 else 1000
         yield port(
             "wplr", f"{length:,} points", *problems.knee_curve(np.random.default_rng(0), length)
         )

@@ -35,8 +35,8 @@ def refuse(bad: Bools, values: Floats, name: str, rule: str) -> None:
         )
 
 
-def numbers(value: Any, name: str, *, finite: bool = True) -> Floats:
-    """Any real array, not empty, as float64. It may share memory with `value`."""
+def numbers(value: Any, name: str, *, finite: bool = True, convert: bool = True) -> Floats:
+    """Any real array, not empty, as float64 unless not to `convert`. It may be `value` itself."""
     try:
         array = np.asarray(value)
         if array.dtype == object and array.size == 1:  # how loadmat wraps a squeezed field
@@ -44,7 +44,8 @@ def numbers(value: Any, name: str, *, finite: bool = True) -> Floats:
         if array.dtype.kind not in "biufO" or value is None:
             raise TypeError("it is complex" if array.dtype.kind == "c" else "it is not numeric")
         require_memory(array.size, f"{name} ({size_text(array.shape)})")
-        array = array.astype(float, copy=False)
+        if convert or array.dtype == object:
+            array = array.astype(float, copy=False)
     except MatportError:
         raise
     except (TypeError, ValueError) as error:
@@ -81,11 +82,11 @@ def shaped(value: Any, name: str, shape: tuple[int, ...], axes: str, finite: boo
 
 
 def points(value: Any, name: str) -> Floats:
-    """A d x N matrix with its rows contiguous. A 1-D array is N points in one dimension."""
-    X = np.atleast_2d(numbers(value, name))
+    """A d x N matrix, to be read through `blocks.columns`. A 1-D array is 1 x N."""
+    X = np.atleast_2d(numbers(value, name, convert=False))
     if X.ndim > 2:
         raise MatportError(f"{name} must be d x N, but is {size_text(X.shape)}")
-    return np.ascontiguousarray(X)
+    return X
 
 
 def scalar(value: Any, name: str, *, finite: bool = True) -> float:

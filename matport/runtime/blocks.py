@@ -19,12 +19,20 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-TILE = 2**16
+TILE = 2**17
 """Values in one working array."""
+SMALL_TILE = 2**16
+"""The same, where memory is short. Threads gain nothing on less."""
+WORKING_ARRAYS = 6
+"""How many tiles a thread holds at once in EM."""
 MIN_POINTS = 512
 """Below this, a block's matrix products stop being efficient."""
 MAX_THREADS = 8
 """More would only queue for the interpreter lock."""
+
+# glibc hands freed memory back to the system, and faults it in again for the next block, until it
+# has seen one large array freed (mallopt(3), M_MMAP_THRESHOLD). This one is never touched.
+np.empty(4_000_000)
 
 
 @cache
@@ -64,37 +72,52 @@ class _SerialBlas:
 _serial_blas = _SerialBlas()
 
 
+def _configure_numpy() -> None:
+    np.seterr(all="ignore")
+    # numpy copies rows shorter than its buffer before broadcasting, which halves the speed.
+    np.setbufsize(256)
+
+
 def _split(count: int, parts: int) -> list[slice]:
     return [slice(count * i // parts, count * (i + 1) // parts) for i in range(parts)]
 
 
+def columns(X: NDArray[Any], n: slice) -> NDArray[np.float64]:
+    """One block of X in float64 with contiguous rows, so that X itself is never copied."""
+    return np.ascontiguousarray(X[:, n], dtype=np.float64)
+
+
 def component_groups(K: int, X: NDArray[Any]) -> list[slice]:
     """`for k = 1:K`, taking as many components at once as have their copies of X in one tile."""
-    step = max(1, TILE // X.size)
+    step = max(1, K // len(X), SMALL_TILE // X.size)
     return [slice(k, k + step) for k in range(0, K, step)]
 
 
 class Blocks:
     """The blocks of N points whose working arrays have up to `rows` rows. A context manager.
 
-    Inside it numpy does not warn about overflow or 0/0, as MATLAB does not.
+    `spare` limits the working arrays of all threads together to that many values per point.
+    Inside, numpy does not warn about overflow or 0/0, as MATLAB does not.
     """
 
-    def __init__(self, N: int, rows: int) -> None:
-        count = -(-N // max(MIN_POINTS, TILE // rows))
+    def __init__(self, N: int, rows: int, spare: float = 1e9) -> None:
+        tiles = int(spare * N) // WORKING_ARRAYS
+        points = max(MIN_POINTS, min(TILE, max(SMALL_TILE, tiles // 2)) // rows)
+        count = -(-N // points)
         self._blocks = _split(N, count + count % 2 if count > 1 else 1)
+        self._most_threads = min(MAX_THREADS, len(self._blocks), max(2, tiles // (points * rows)))
         self._helpers = 0
         self._pool: Executor | None = None
 
     def __enter__(self) -> "Blocks":
         with ExitStack() as stack:
-            stack.enter_context(np.errstate(all="ignore"))
-            threads = stack.enter_context(_serial_blas.hold())
-            self._helpers = min(threads, MAX_THREADS, len(self._blocks)) - 1
+            stack.enter_context(np.errstate())  # restores numpy's settings, the buffer's included
+            _configure_numpy()
+            self._helpers = min(stack.enter_context(_serial_blas.hold()), self._most_threads) - 1
             if self._helpers:
                 from concurrent.futures import ThreadPoolExecutor
 
-                pool = ThreadPoolExecutor(self._helpers, "matport", np.seterr, ("ignore",))
+                pool = ThreadPoolExecutor(self._helpers, "matport", _configure_numpy)
                 self._pool = stack.enter_context(pool)
             self._stack = stack.pop_all()
         return self
@@ -104,6 +127,8 @@ class Blocks:
 
     def sum(self, statements: Callable[..., tuple[Any, ...]], *args: Any) -> list[Any]:
         """Add up, item by item, what `statements(n, *args)` returns for each block `n`."""
+        if len(self._blocks) == 1:
+            return list(statements(self._blocks[0], *args))
         totals: list[Any] = []
         waiting: dict[int, tuple[Any, ...]] = {}
         added = 0

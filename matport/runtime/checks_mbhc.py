@@ -151,7 +151,7 @@ def check_get_theta_from_eta(D: ArrayLike) -> float:
 
 
 def check_kmeanspp(X: ArrayLike, k: int, seed: int | None) -> tuple[Floats, int, int | None]:
-    X = arg.points(X, "X")
+    X = np.ascontiguousarray(arg.points(X, "X"), dtype=float)
     k = arg.whole(k, "k")
     require_memory(3 * X.size + (len(X) + 1024) * k, f"k-means with {k:,} centres")
     return X, k, arg.random_seed(seed)

@@ -24,10 +24,10 @@ class InitConf(NamedTuple):
     FLAG: str
 
 
-def require_em_memory(d: int, N: int, K: int, arrays: int = 1) -> None:
-    """EM holds a copy of X, `arrays` N x K arrays and several copies of the covariances."""
+def require_em_memory(d: int, N: int, K: int) -> None:
+    """EM holds X, an N x K array and several copies of the covariances."""
     require_memory(
-        (d + arrays * K) * N + 6 * K * d * d,
+        (d + K) * N + 8 * K * d * d,
         f"a fit of {K:,} components to {N:,} points in {d:,} dimensions",
     )
 
@@ -128,7 +128,7 @@ def check_logsumexp(x: ArrayLike, dim: int | None) -> tuple[Floats, int | None]:
 def check_initialization(
     X: ArrayLike, K: int, conf: StructLike, seed: int | None
 ) -> tuple[Floats, int, InitConf, int | None]:
-    X = arg.points(X, "X")
+    X = arg.points(X, "X").astype(float, copy=False)
     d, N = X.shape
     K = arg.cluster_count(K, "K", N)
     if N < 2:

@@ -71,14 +71,14 @@ def gammaln(x: Floats) -> Floats:
 def log_minus_psi(x: float) -> float:
     """`log(x) - psi(x)` for x > 0. It tends to 1/(2x), which subtracting the two would lose."""
     shift = 0.0
-    if x < 16:
-        steps = 16 - int(x)
+    if x < 10:
+        steps = 10 - int(x)
         shift = math.log(x / (x + steps))
         for _ in range(steps):  # psi(x) = psi(x + 1) - 1/x
             shift += 1 / x
             x += 1
     y = 1 / (x * x)
-    series = 1 / 120 - y * (1 / 252 - y * (1 / 240 - y * (1 / 132 - y * 691 / 32760)))
+    series = 1 / 120 - y * (1 / 252 - y * (1 / 240 - y * (1 / 132 - y * (691 / 32760 - y / 12))))
     return shift + 0.5 / x + y * (1 / 12 - y * series)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from matport.runtime import matlab
 from matport.runtime.errors import DeviationWarning
-from matport.runtime.structs import Floats
+from matport.runtime.structs import Floats, Ints
 
 KAPPA_MIN = 3e-6
 """Below this, coth(x) - 1/x is mostly rounding error, and the original's x can be negative."""
@@ -101,8 +101,10 @@ class Arithmetic:
         self._noted.add("4*pi*sinh(kappa) overflows above kappa = 707.94")
         return np.where(overflow, kappa + np.log(2 * np.pi / kappa), value)
 
-    def total(self, terms: Floats, logs: Floats) -> tuple[Floats, Floats]:
-        """The column sums of `terms = exp(logs)`, and their logarithms.
+    def total(
+        self, terms: Floats, logs: Floats, rows: Ints | slice = slice(None)
+    ) -> tuple[Floats, Floats]:
+        """The column sums of `terms = exp(logs[rows])`, and their logarithms.
 
         A column that has left the range of a double is rescaled in place, and its sum with it.
         """
@@ -112,8 +114,9 @@ class Arithmetic:
             return total, log_total
         self._noted.add("the likelihood of a point underflows or overflows")
         lost = np.flatnonzero((total < matlab.realmin) | (total == np.inf))
-        top = logs[:, lost].max(axis=0)
-        terms[:, lost] = np.exp(logs[:, lost] - top)
+        logs = logs[:, lost][rows]
+        top = logs.max(axis=0)
+        terms[:, lost] = np.exp(logs - top)
         total[lost] = terms[:, lost].sum(axis=0)
         log_total[lost] = top + np.log(total[lost])
         return total, log_total

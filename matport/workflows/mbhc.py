@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from matport.annihilate_comp import annihilate_comp
-from matport.bd_vmfmm import bd_vmfmm, e_step
+from matport.bd_vmfmm import bd_vmfmm, memberships
 from matport.get_hc_ic_bd import Divergence, get_hc_ic_bd, merge_tree
 from matport.ic_values import ClassLikelihood
 from matport.kmeanspp import kmeanspp
@@ -254,7 +254,7 @@ def _memberships(X: Floats, source: Source, weight: Floats, literal: bool) -> Fl
     cp, arithmetic = np.empty((len(weight), X.shape[1])), Arithmetic(literal)
     with Blocks(X.shape[1], max(len(weight), 3)) as blocks:
         likelihood = ClassLikelihood(source, weight, arithmetic)
-        blocks.fill(lambda n: e_step(X[:, n], likelihood, arithmetic), cp)
+        blocks.fill(lambda n: memberships(X[:, n], likelihood, arithmetic), cp)
     return cp.T
 
 

@@ -10,7 +10,7 @@ from matport.initialization import initialization
 from matport.logstudentpdf import StudentDensity
 from matport.runtime import arguments as arg
 from matport.runtime import matlab
-from matport.runtime.blocks import Blocks
+from matport.runtime.blocks import Blocks, columns
 from matport.runtime.checks_mmpm import check_model, require_em_memory
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import EMStep, Floats, Ints, Model, StructLike, StudentModelOut
@@ -56,7 +56,7 @@ class SMMFit(Run):
     def predict(self, new: Any) -> Ints:
         """The most probable cluster of each row."""
         rows = observations.new_rows(new, self.data.shape[1], self.columns)
-        return assign(np.ascontiguousarray(rows.T), self.model_out)[0]
+        return assign(rows.T, self.model_out)[0]
 
     def model_at(self, iteration: int) -> StudentModelOut:
         """The model after an iteration, found by running EM again. Iteration 1 is the start."""
@@ -155,7 +155,7 @@ def assign(X: Floats, model: StudentModelOut, U: Floats | None = None) -> tuple[
         density = StudentDensity(model.df, model.means.T, model.covs.transpose(2, 0, 1))
 
         def e_step(n: slice) -> tuple[Ints, Floats, Floats]:
-            R, U, _, _ = expectations(X[:, n], density, model.weights)
+            R, U, _, _ = expectations(columns(X, n), density, model.weights)
             return matlab.argmax(R), R, U
 
         blocks.fill(e_step, labels, R, *([] if U is None else [U]))
