@@ -52,7 +52,7 @@ def bd_vmfmm(  # m:1
         clust, _ = kmeanspp(X, k, seed=seed)  # m:31
 
     with Arithmetic(literal, kappa_limit(X)) as arithmetic, Blocks(N, max(k, 3)) as blocks:
-        sufStat, count = cluster_sums(X, clust.clip(max=k + 1), k)  # m:41-42,47-48,50
+        sufStat, count = blocks.sum(cluster_sums, X, clust.clip(max=k + 1), k)  # m:41-42,47-48,50
         require_start_clusters(count)
         alpha = count / N  # m:44
         # MATLAB's sum adds up the coordinates of a lone point, and `length` is never below 3.
@@ -66,8 +66,9 @@ def bd_vmfmm(  # m:1
         iterations = 1  # m:68
         diffLLH = abs(logLikelihoodOld - logLikelihoodNew)  # m:69
 
+        X1 = products.with_ones(X)
         likelihood = ClassLikelihood(source, alpha, arithmetic)  # m:74,76-78
-        sumProbTerm, sumVectors, _ = blocks.sum(sweep, X, likelihood, arithmetic)
+        sumProbTerm, sumVectors, _ = blocks.sum(sweep, X1, likelihood)
 
         while iterations < MAX_ITERATIONS and diffLLH > logLikelihoodThreshold:  # m:70
             logLikelihoodOld = logLikelihoodNew  # m:71
@@ -78,7 +79,7 @@ def bd_vmfmm(  # m:1
             eta, theta_cl, source = from_expectation(eta, arithmetic)  # m:104-105,108-109,111-112
 
             likelihood = ClassLikelihood(source, alpha, arithmetic)  # m:116-117
-            sumProbTerm, sumVectors, logLikelihoodNew = blocks.sum(sweep, X, likelihood, arithmetic)
+            sumProbTerm, sumVectors, logLikelihoodNew = blocks.sum(sweep, X1, likelihood)
             diffLLH = abs(logLikelihoodOld - logLikelihoodNew)  # m:124
 
             logger.debug("iteration %d: LLH %g", iterations, -logLikelihoodNew)  # m:126
@@ -90,7 +91,7 @@ def bd_vmfmm(  # m:1
 
         # The labels and memberships returned are those of the last E-step, before the last M-step.
         probTerm = np.empty((k, N))
-        blocks.fill(lambda n: memberships(X[:, n], e_step_likelihood, arithmetic), probTerm, clust)
+        blocks.fill(lambda n: memberships(X1[:, n], e_step_likelihood), probTerm, clust)
 
     return Params(
         expectation=eta,  # m:132
@@ -102,21 +103,18 @@ def bd_vmfmm(  # m:1
     )
 
 
-def memberships(
-    X: Floats, likelihood: ClassLikelihood, arithmetic: Arithmetic
-) -> tuple[Floats, Ints]:
-    """probTerm and clust for the columns of X."""
-    probTerm, logs = likelihood(X)  # m:80-81,84-86
-    probTerm /= arithmetic.total(probTerm, logs)[0]  # m:89
-    return probTerm, matlab.argmax(probTerm)  # m:90
-
-
-def sweep(
-    n: slice, X: Floats, likelihood: ClassLikelihood, arithmetic: Arithmetic
-) -> tuple[Floats, Floats, float]:
+def sweep(n: slice, X1: Floats, likelihood: ClassLikelihood) -> tuple[Floats, Floats, float]:
     """One block's share of the M-step's sums and of the log-likelihood."""
-    probTerm, logs = likelihood(X[:, n])  # m:80-81,84-86
-    total, logMixtureLikelihood = arithmetic.total(probTerm, logs)  # m:118,120-122
-    # Dividing 1, x, y and z by the total is less work than dividing k rows of probTerm.
-    sums = products.over_points(probTerm, np.vstack([1 / total, X[:, n] / total]))  # m:89,93,100
-    return sums[:, 0], sums[:, 1:], logMixtureLikelihood.sum()  # m:123
+    X1 = X1[:, n]
+    probTerm = likelihood(X1)  # m:80-81,84-86
+    total, logMixtureLikelihood = likelihood.mixture(probTerm, X1)  # m:118,120-122
+    # Dividing x, y, z and 1 by the total is less work than dividing k rows of probTerm.
+    sums = products.over_points(probTerm, X1 / total)  # m:89,93,100
+    return sums[:, 3], sums[:, :3], logMixtureLikelihood.sum()  # m:123
+
+
+def memberships(X1: Floats, likelihood: ClassLikelihood) -> tuple[Floats, Ints]:
+    """probTerm and clust."""
+    probTerm = likelihood(X1)  # m:80-81,84-86
+    probTerm /= likelihood.mixture(probTerm, X1)[0]  # m:89
+    return probTerm, matlab.argmax(probTerm)  # m:90

@@ -18,6 +18,7 @@ from matport.ic_values import ClassLikelihood, scores, sum_log_cp
 from matport.runtime import matlab
 from matport.runtime.blocks import Blocks
 from matport.runtime.checks_mbhc import check_get_hc_ic_bd
+from matport.runtime.products import with_ones
 from matport.runtime.structs import AllIC, ClusterParams, Floats, Ints, Source, StructLike
 from matport.runtime.vmf import Arithmetic
 
@@ -36,7 +37,7 @@ def get_hc_ic_bd(  # m:1
     numberOfCluster = len(weight)  # m:29,34
     N = X.shape[1]
 
-    with Arithmetic(literal) as arithmetic, Blocks(N, numberOfCluster) as blocks:
+    with Arithmetic(literal) as arithmetic, Blocks(N, 2 * numberOfCluster) as blocks:
         Z = merge_tree(eta, theta_cl, weight, arithmetic)
         member, levels = subsets_by_level(Z)
 
@@ -67,13 +68,14 @@ def get_hc_ic_bd(  # m:1
 
         def point_sums(n: slice) -> tuple[Floats, Floats, Floats]:
             ucp = member @ cp[n].T  # m:115,137
-            divergence = divergence_of(X[:, n])
-            terms, logs = likelihood(X[:, n])  # m:177
+            X1 = with_ones(X[:, n])
+            divergence = divergence_of(X1)
+            terms = likelihood(X1)  # m:177
             llh, sumLCPOp = np.empty((2, numberOfCluster))
             for level, rows in enumerate(levels):  # m:68
                 # The hard labels ignore the weights.
                 labels = allClust_BD[level, n] = matlab.argmin(divergence[rows])  # m:175
-                llh[level] = arithmetic.total(terms[rows], logs, rows)[1].sum()  # m:177
+                llh[level] = likelihood.mixture(terms[rows], X1, rows)[1].sum()  # m:177
                 sumLCPOp[level] = sum_log_cp(rows[labels - 1] + 1, ucp)  # m:177
             return llh, sumLCPOp, arithmetic.entropy(ucp)  # m:186
 
@@ -134,18 +136,15 @@ def from_expectation(eta: Floats, arithmetic: Arithmetic) -> tuple[Floats, Float
 
 
 class Divergence:
-    """The Bregman divergence of each column of X from each row of eta, less a common term."""
+    """The Bregman divergence of X1 = `with_ones(X)` from each row of eta, less a common term."""
 
     def __init__(self, eta: Floats, arithmetic: Arithmetic) -> None:
         eta, theta_cl2, source = from_expectation(eta, arithmetic)  # m:159-163
-        Log_Normalizing_Function = arithmetic.log_normalizer(source.kappa)  # m:165
-        Dual_Log_Normalizing_Function = (
-            np.vecdot(eta, theta_cl2) - Log_Normalizing_Function
-        )  # m:166
-        self.gradDLNF = theta_cl2  # m:167
-        # (x - eta) . theta = x . theta - eta . theta, and only the first term has N values.
-        self.constant = Dual_Log_Normalizing_Function - np.vecdot(eta, self.gradDLNF)  # m:169
+        LNF = arithmetic.log_normalizer(source.kappa)  # m:165
+        DLNF = np.vecdot(eta, theta_cl2) - LNF  # m:166
+        gradDLNF = theta_cl2  # m:167
+        # -(DLNF + (x - eta) . gradDLNF) is linear in x.
+        self.coefficients = -np.column_stack([gradDLNF, DLNF - np.vecdot(eta, gradDLNF)])  # m:169
 
-    def __call__(self, X: Floats) -> Floats:
-        innerProdTerm = self.gradDLNF @ X  # m:170
-        return -self.constant[:, None] - innerProdTerm  # m:171
+    def __call__(self, X1: Floats) -> Floats:
+        return self.coefficients @ X1  # m:170-171

@@ -17,7 +17,7 @@ def get_theta_from_eta(D: ArrayLike) -> float:  # m:1
 
 
 def newton(D: float) -> float:
-    """Newton's method on coth(x) - 1/x = D. It stops early, up to 1.5e-7 from the root."""
+    """Newton's method on coth(x) - 1/x = D. It stops early, up to 3e-7 from the root."""
     x = 1.0  # m:19
     diff = 100.0  # m:21
     x_v = 500000.0  # m:22

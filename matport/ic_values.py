@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from matport.runtime.blocks import Blocks
 from matport.runtime.checks_mbhc import check_ic_values
+from matport.runtime.products import with_ones
 from matport.runtime.structs import Floats, Ints, Source, StructLike, ValIC
 from matport.runtime.vmf import Arithmetic
 
@@ -30,7 +31,8 @@ def ic_values(  # m:1
         likelihood = ClassLikelihood(source, alpha, arithmetic)
 
         def point_sums(n: slice) -> tuple[float, float]:
-            _, logTotal = arithmetic.total(*likelihood(X[:, n]))  # m:61
+            X1 = with_ones(X[:, n])
+            _, logTotal = likelihood.mixture(likelihood(X1), X1)  # m:60-61
             return logTotal.sum(), sum_log_cp(labels[n], cp[n].T)  # m:61
 
         llh, sumLCPOp = blocks.sum(point_sums)
@@ -38,19 +40,25 @@ def ic_values(  # m:1
 
 
 class ClassLikelihood:
-    """Each component's weight times its density at the columns of X, and the logarithm of that."""
+    """Each component's weight times its density, at directions X1 = `with_ones(X)`."""
 
     def __init__(self, source: Source, alpha: Floats, arithmetic: Arithmetic) -> None:
         logWeight = np.log(alpha)  # m:53
         logNormTerm = -arithmetic.log_normalizer(source.kappa)  # m:54
-        self.kappa_mu = source.kappa[:, None] * source.mu  # m:55
-        self.constant = (logWeight + logNormTerm)[:, None]  # m:57
+        kappa_mu = source.kappa[:, None] * source.mu  # m:55
+        self.coefficients = np.column_stack([kappa_mu, logWeight + logNormTerm])  # m:57
+        self.base_two = self.coefficients / log(2)  # numpy's exp2 is quicker than its exp
+        self.arithmetic = arithmetic
 
-    def __call__(self, X: Floats) -> tuple[Floats, Floats]:
-        logClassCondLiklihood = self.kappa_mu @ X  # m:55
-        logClassCondLiklihood += self.constant  # m:57
-        ClassCondLiklihood = np.exp(logClassCondLiklihood)  # m:60
-        return ClassCondLiklihood, logClassCondLiklihood
+    def __call__(self, X1: Floats) -> Floats:
+        logClassCondLiklihood = self.base_two @ X1  # m:55,57
+        return np.exp2(logClassCondLiklihood, out=logClassCondLiklihood)  # m:60
+
+    def mixture(
+        self, ClassCondLiklihood: Floats, X1: Floats, rows: Ints | slice = slice(None)
+    ) -> tuple[Floats, Floats]:
+        """Each point's likelihood, and its logarithm, from the terms of the components `rows`."""
+        return self.arithmetic.total(ClassCondLiklihood, self.coefficients[rows], X1)  # m:61
 
 
 def sum_log_cp(labels: Ints, cp: Floats) -> float:

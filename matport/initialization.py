@@ -55,7 +55,7 @@ def model_from_draws(X: Floats, K: int, conf: InitConf, draws: Ints) -> Model:
                 model.covs[:, :, k] = cov_k  # m:22
             else:
                 model.covs[:, :, k] = matlab.cov(X)  # m:24
-    else:  # m:27
+    elif conf.Initialization == "Random":  # m:27
         dataCov = matlab.cov(X)  # m:28
         model = Model(
             weights=np.full(K, 1 / K),  # m:30

@@ -27,7 +27,7 @@ def kmeanspp(X: ArrayLike, k: int, *, seed: int | None = None) -> tuple[Ints, Fl
     d, N = X.shape
     L1 = np.zeros(N, dtype=np.int64)  # m:19
 
-    with Blocks(N, max(d, k)) as blocks:
+    with Blocks(N, max(d, k // 2)) as blocks:
         for _ in range(MAX_STARTS):  # m:22
             C = np.empty((d, k))
             C[:, 0] = X[:, matlab.round(rand() * (N - 1))]  # m:25
@@ -49,7 +49,7 @@ def kmeanspp(X: ArrayLike, k: int, *, seed: int | None = None) -> tuple[Ints, Fl
                 seen.add(C.tobytes())
                 L1 = L  # m:37
                 # An empty cluster's centre is 0/0. It wins no point, so the search starts again.
-                sums, counts = cluster_sums(X, L, k)  # m:38
+                sums, counts = blocks.sum(cluster_sums, X, L, k)  # m:38
                 C = sums / counts  # m:38
                 L = nearest(X, C, blocks)  # m:39
 
@@ -62,11 +62,17 @@ def nearest(X: Floats, C: Floats, blocks: Blocks) -> Ints:
     """Each point's nearest centre: the largest 2c'x - c'c has the smallest |x - c|^2."""
     L = np.empty(X.shape[1], dtype=np.int64)
     twoC, CC = 2 * C.T, (C * C).sum(axis=0)[:, None]  # m:32,39
-    blocks.fill(lambda n: (matlab.argmax(twoC @ X[:, n] - CC),), L)  # m:32,39
+
+    def closest(n: slice) -> tuple[Ints]:
+        score = twoC @ X[:, n]  # m:32,39
+        score -= CC  # m:32,39
+        return (matlab.argmax(score),)  # m:32,39
+
+    blocks.fill(closest, L)
     return L
 
 
-def cluster_sums(X: Floats, L: Ints, k: int) -> tuple[Floats, Floats]:
-    """The sum (d x k) and the number of the points in each of the clusters 1 to k."""
-    sums = np.array([np.bincount(L, row, k + 1)[1 : k + 1] for row in X], float)  # m:38
-    return sums, np.bincount(L, minlength=k + 1)[1 : k + 1].astype(float)  # m:38
+def cluster_sums(n: slice, X: Floats, L: Ints, k: int) -> tuple[Floats, Floats]:
+    """The sum (d x k) and the number of a block's points in each of the clusters 1 to k."""
+    sums = np.array([np.bincount(L[n], row[n], k + 1)[1 : k + 1] for row in X], float)  # m:38
+    return sums, np.bincount(L[n], minlength=k + 1)[1 : k + 1].astype(float)  # m:38

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-
-import matport as mp
 import peers
 import problems
+from originals import GOLDEN
+
+import matport as mp
 from matport.files.values import Cell
 from matport.regression.cases import PORTS
 from matport.runtime import matlab
 from matport.runtime.structs import Floats
-from originals import GOLDEN
 
 MBHC = """rand('twister', stream); params = annihilateComp(bd_vmfmm(V, 15));
 [levels, ic, labels] = get_HC_IC_BD(V, params);

@@ -53,8 +53,9 @@ def em_calls() -> Iterator[Call]:
     yield from both_em(
         "not_positive_definite", X, model | {"covs": lopsided.swapaxes(0, 1)}, conf(4)
     )
-    # Component 2 is broad and light, so no point prefers it.
-    empty = model | {"weights": [0.6, 1e-4, 0.3999], "covs": model["covs"] * [1, 2, 1]}
+    # Component 2 lies inside component 1 and is light, so no point prefers it.
+    empty = model | {"weights": [0.6, 1e-4, 0.3999], "means": model["means"][:, [0, 0, 2]]}
+    empty["covs"] = model["covs"][:, :, [0, 0, 2]] * [1, 0.9, 1]
     yield from both_em("empty_cluster", X, empty, conf(5))
     far = model | {"means": model["means"] + [0, 1e5, 0], "df": [200] * 3}
     yield from both_em("dead_component", X, far, conf(4))
@@ -118,7 +119,7 @@ def mixture_calls() -> Iterator[Call]:
     yield Call("bd_vmfmm", "zero_row", [np.r_[vectors[1:], [[0, 0, 0]]], 3, params["label"]])
     yield Call("bd_vmfmm", "empty_start_nan", [vectors, 4, params["label"]])
     diffuse, _ = direction_problem(rng, [300, 300], [1.5, 3])
-    yield Call("bd_vmfmm", "iteration_limit", [diffuse, 4], seed=2)
+    yield Call("bd_vmfmm", "iteration_limit", [diffuse, 7], seed=2)
     narrow, truth = direction_problem(rng, [60, 60, 60], [15, 30, 3000])
     yield Call("bd_vmfmm", "overflow_nan", [narrow, 3, truth["label"]])
 

@@ -1,12 +1,10 @@
 """Read a text table of numbers as people, spreadsheets and MATLAB save it."""
 
 import csv
-import math
 import re
-from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +18,7 @@ DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space":
 """In the order in which they are tried: a comma may be a decimal mark, and a space padding."""
 MISSING = {"na", "n/a", "#n/a", "null", "none", "?", "-", "."}
 SAMPLE = 200
-"""The number of lines that decide the layout."""
+"""The number of lines that decide the layout, and that are converted at a time."""
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
@@ -100,23 +98,23 @@ def _parse(
         else _has_decimal_commas(lines, mark, sample[start][0], picked)
     )
 
-    values = array("d")
-    for number, cells in chain(sample[start:], rows):
-        if len(cells) > width and any(map(str.strip, cells[width:])):
-            raise MatportError(f"line {number}, column {width + 1}: more cells than in other rows")
-        if len(cells) < width and (mark == " " or len(cells) <= max(picked)):
-            raise MatportError(f"line {number}, column {len(cells) + 1}: a value is missing")
-        chosen = [cells[i] for i in picked]
+    parts, body = [], chain(sample[start:], rows)
+    while batch := list(islice(body, SAMPLE)):
+        for number, cells in batch:
+            if len(cells) > width and any(map(str.strip, cells[width:])):
+                raise MatportError(f"line {number}, column {width + 1}: more cells than expected")
+            if len(cells) < width and (mark == " " or len(cells) <= max(picked)):
+                raise MatportError(f"line {number}, column {len(cells) + 1}: a value is missing")
         try:
-            values.extend(_floats(chosen, comma))
+            parts.append(_floats([cells[i] for _, cells in batch for i in picked], comma))
         except ValueError:
-            raise _bad_cell(number, cells, picked, names, comma) from None
+            raise next(_bad_cells(batch, picked, names, comma)) from None
 
     skipped = [str(number) for number, _ in sample[:start]]
     notes = [f"lines {', '.join(skipped)} were read as title and header"] * (len(skipped) > 1)
     if len(skipped) == 1 and not names:
         notes = [f"line {skipped[0]} was read as a title"]
-    table = np.frombuffer(values).reshape(-1, len(picked))
+    table = np.concatenate(parts).reshape(-1, len(picked))
     return Table(table, [names[i] for i in picked] if names else None, notes)
 
 
@@ -218,28 +216,29 @@ def _has_decimal_commas(lines: list[str], mark: str, first: int, picked: list[in
     return False
 
 
-def _floats(cells: list[str], comma: bool) -> list[float]:
-    joined = "\n".join(cells)
+def _floats(cells: list[str], comma: bool) -> Floats:
+    joined = "".join(cells)
     if "_" in joined or (comma and "." in joined):  # float reads 1_0, and 1.000 may be a thousand
-        raise ValueError(joined)
-    values = [float(cell.replace(",", ".")) for cell in cells] if comma else list(map(float, cells))
-    if not all(map(math.isfinite, values)):
-        raise ValueError(joined)
+        raise ValueError
+    values = np.array([cell.replace(",", ".") for cell in cells] if comma else cells, dtype=float)
+    if not np.isfinite(values).all():
+        raise ValueError
     return values
 
 
-def _bad_cell(
-    number: int, cells: list[str], picked: list[int], names: list[str] | None, comma: bool
-) -> MatportError:
-    for i in picked:
+def _bad_cells(
+    rows: list[Row], picked: list[int], names: list[str] | None, comma: bool
+) -> Iterator[MatportError]:
+    for (number, cells), i in product(rows, picked):
+        cell = cells[i].strip()
         try:
-            _floats([cells[i]], comma)
+            _floats([cell], comma)
         except ValueError:
-            break
-    place = f"line {number}, column {i + 1}" + (f" ({names[i]})" if names else "")
-    cell = cells[i].strip()
-    if not cell or cell.lower() in MISSING:
-        return MatportError(f"{place}: a value is missing")
-    if _is_value(cell) and ("," in cell or comma):
-        return MatportError(f"{place}: {cell!r} mixes decimal marks or has a thousands separator")
-    return MatportError(f"{place}: {cell[:40]!r} is not a finite number; fix it or use --columns")
+            if not cell or cell.lower() in MISSING:
+                problem = "a value is missing"
+            elif _is_value(cell) and ("," in cell or comma):
+                problem = f"{cell!r} mixes decimal marks or has a thousands separator"
+            else:
+                problem = f"{cell[:40]!r} is not a finite number; fix it or use --columns"
+            name = f" ({names[i]})" if names else ""
+            yield MatportError(f"line {number}, column {i + 1}{name}: {problem}")

@@ -57,7 +57,9 @@ def _reorder(actual: Struct, expected: Struct) -> np.ndarray:
             elif field in VECTORS:
                 struct[field] = value.ravel()[order].reshape(value.shape)
             elif field in LABELS:
-                struct[field] = number[value - 1]
+                struct[field] = np.where(
+                    value > len(number), value, number.take(value - 1, mode="clip")
+                )
 
     permute(actual)
     return number

@@ -54,14 +54,15 @@ def numbers(value: Any, name: str, *, finite: bool = True, convert: bool = True)
         raise MatportError(f"{name} is empty")
     if hasattr(value, "filled") and np.ma.is_masked(value):
         raise MatportError(f"{name} has masked entries; remove those observations")
+    finite = finite and array.dtype.kind == "f"
     if finite and not (math.isfinite(array.min()) and math.isfinite(array.max())):
         refuse(~np.isfinite(array), array, name, "every value must be finite")
     return array
 
 
-def vector(value: Any, name: str, length: int | None = None, *, finite: bool = True) -> Floats:
-    """A row or a column as a 1-D array."""
-    array = numbers(value, name, finite=finite)
+def vector(value: Any, name: str, length: int | None = None, **options: bool) -> Floats:
+    """A row or a column as a 1-D array. The options are those of `numbers`."""
+    array = numbers(value, name, **options)
     if array.size != max(array.shape, default=1):
         raise MatportError(f"{name} must be a vector, but is {size_text(array.shape)}")
     if length is not None and array.size != length:
@@ -123,11 +124,13 @@ def cluster_count(value: Any, name: str, N: int) -> int:
 
 def cluster_numbers(value: Any, name: str, N: int) -> Ints:
     """A fresh array of N 1-based labels."""
-    labels = vector(value, name, N)
+    labels = vector(value, name, N, convert=False)
     refuse(labels < 1, labels, name, "cluster numbers are 1-based, so add 1 to 0-based labels")
-    whole_labels = labels.clip(max=2**31).astype(np.int64)
-    refuse(labels != whole_labels, labels, name, "cluster numbers are small whole numbers")
-    return whole_labels
+    if labels.dtype.kind == "f":
+        refuse(
+            (labels != labels.round()) | (labels > 2**31), labels, name, "it is no cluster number"
+        )
+    return labels.astype(np.int64)
 
 
 def random_seed(value: Any) -> int | None:

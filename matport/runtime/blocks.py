@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-TILE = 2**17
+TILE = 2**18
 """Values in one working array."""
 SMALL_TILE = 2**16
 """The same, where memory is short. Threads gain nothing on less."""

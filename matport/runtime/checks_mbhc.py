@@ -73,7 +73,7 @@ def _mixture(params: StructLike, N: int | None, finite: bool) -> Mixture:
         natural=arg.shaped(found["natural"], "params.natural", (K, 3), "K x 3", finite),
         weight=_non_negative(weight, "params.weight"),
         label=arg.cluster_numbers(found["label"], "params.label", N),
-        cp=_non_negative(cp, "params.cp"),
+        cp=cp,
     )
 
 
@@ -82,6 +82,7 @@ def check_get_hc_ic_bd(
 ) -> tuple[Floats, Mixture]:
     X = check_directions(vectors, "vectors", 3, literal)
     mixture = _mixture(params, X.shape[1], finite=not literal)
+    _non_negative(mixture.cp, "params.cp")
     if not literal:
         remedy = "remove that dead component with annihilate_comp"
         arg.refuse(mixture.weight == 0, mixture.weight, "params.weight", remedy)

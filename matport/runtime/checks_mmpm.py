@@ -128,7 +128,7 @@ def check_logsumexp(x: ArrayLike, dim: int | None) -> tuple[Floats, int | None]:
 def check_initialization(
     X: ArrayLike, K: int, conf: StructLike, seed: int | None
 ) -> tuple[Floats, int, InitConf, int | None]:
-    X = arg.points(X, "X").astype(float, copy=False)
+    X = np.ascontiguousarray(arg.points(X, "X"), dtype=float)
     d, N = X.shape
     K = arg.cluster_count(K, "K", N)
     if N < 2:

@@ -17,6 +17,11 @@ def over_points(A: Floats, B: Floats) -> Floats:
     return np.dot(A, B.T)
 
 
+def with_ones(X: Floats) -> Floats:
+    """X above a row of ones, so that one product makes A * X + b as [A b] * [X; 1]."""
+    return np.vstack([X, np.ones(X.shape[1])])
+
+
 def gram(Xo: Floats, out: Floats) -> None:
     """Xo * Xo' for each of a stack of matrices."""
     if Xo.shape[1] <= 3:  # BLAS spends longer packing so few rows than multiplying them

@@ -11,7 +11,7 @@ import numpy as np
 
 from matport.runtime import matlab
 from matport.runtime.errors import DeviationWarning
-from matport.runtime.structs import Floats, Ints
+from matport.runtime.structs import Floats
 
 KAPPA_MIN = 3e-6
 """Below this, coth(x) - 1/x is mostly rounding error, and the original's x can be negative."""
@@ -101,10 +101,8 @@ class Arithmetic:
         self._noted.add("4*pi*sinh(kappa) overflows above kappa = 707.94")
         return np.where(overflow, kappa + np.log(2 * np.pi / kappa), value)
 
-    def total(
-        self, terms: Floats, logs: Floats, rows: Ints | slice = slice(None)
-    ) -> tuple[Floats, Floats]:
-        """The column sums of `terms = exp(logs[rows])`, and their logarithms.
+    def total(self, terms: Floats, A: Floats, X: Floats) -> tuple[Floats, Floats]:
+        """The column sums of `terms = exp(A @ X)`, and their logarithms.
 
         A column that has left the range of a double is rescaled in place, and its sum with it.
         """
@@ -114,7 +112,7 @@ class Arithmetic:
             return total, log_total
         self._noted.add("the likelihood of a point underflows or overflows")
         lost = np.flatnonzero((total < matlab.realmin) | (total == np.inf))
-        logs = logs[:, lost][rows]
+        logs = A @ X[:, lost]
         top = logs.max(axis=0)
         terms[:, lost] = np.exp(logs - top)
         total[lost] = terms[:, lost].sum(axis=0)

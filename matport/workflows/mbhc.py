@@ -21,6 +21,7 @@ from matport.runtime.checks_mbhc import (
     wplr_weights,
 )
 from matport.runtime.errors import MatportError
+from matport.runtime.products import with_ones
 from matport.runtime.structs import AllIC, ClusterParams, Floats, Ints, Params, Source, VMFStep
 from matport.runtime.vmf import KAPPA_OVERFLOW, Arithmetic
 from matport.workflows import observations
@@ -246,7 +247,7 @@ def _nearest(X: Floats, level: ClusterParams, literal: bool) -> Ints:
     labels = np.empty(X.shape[1], dtype=np.int64)
     with Blocks(len(labels), max(len(level.weight), 3)) as blocks:
         divergence = Divergence(level.exp_params, Arithmetic(literal))
-        blocks.fill(lambda n: (matlab.argmin(divergence(X[:, n])),), labels)
+        blocks.fill(lambda n: (matlab.argmin(divergence(with_ones(X[:, n]))),), labels)
     return labels
 
 
@@ -254,7 +255,7 @@ def _memberships(X: Floats, source: Source, weight: Floats, literal: bool) -> Fl
     cp, arithmetic = np.empty((len(weight), X.shape[1])), Arithmetic(literal)
     with Blocks(X.shape[1], max(len(weight), 3)) as blocks:
         likelihood = ClassLikelihood(source, weight, arithmetic)
-        blocks.fill(lambda n: memberships(X[:, n], likelihood, arithmetic), cp)
+        blocks.fill(lambda n: memberships(with_ones(X[:, n]), likelihood), cp)
     return cp.T
 
 
