@@ -1,0 +1,52 @@
+"""Inputs and oracles that several test files use."""
+
+import shutil
+
+import mpmath
+import numpy as np
+import pytest
+from originals import GOLDEN
+
+from matport.regression.cases import load_case
+from matport.workflows.samples import labelled, von_mises_fisher
+
+CASES = sorted(GOLDEN.glob("*.mat"))
+needs_octave = pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed")
+
+
+def golden(name):
+    return load_case(GOLDEN / f"{name}.mat")
+
+
+def with_steps(port, *inputs):
+    steps = []
+    return port(*inputs, callback=steps.append), steps
+
+
+def planes(kappas=(2000, 8000, 30000), n=200, seed=0):
+    rng = np.random.default_rng(seed)
+    normals = [1, 0.1, 0.2], [0.3, 1, 0.1], [0.3, 0.4, 1]
+    return labelled(
+        [von_mises_fisher(rng, n, *plane) for plane in zip(normals, kappas, strict=True)]
+    )
+
+
+@mpmath.workdps(50)
+def exact_llh(vectors, mu, kappa, weight):
+    """The log-likelihood of a von Mises-Fisher mixture, in 50 digits."""
+    constants = [
+        w * k / (4 * mpmath.pi * mpmath.sinh(k))
+        for w, k in zip(weight.tolist(), kappa.tolist(), strict=True)
+    ]
+    total = 0
+    for x in vectors.tolist():
+        terms = zip(constants, kappa.tolist(), mu.tolist(), strict=True)
+        total += mpmath.log(sum(c * mpmath.exp(k * mpmath.fdot(m, x)) for c, k, m in terms))
+    return float(total)
+
+
+@mpmath.workdps(50)
+def exact_kappa(D):
+    return float(
+        mpmath.findroot(lambda x: mpmath.coth(x) - 1 / x - D, 3 * D / (1 - D) ** 1 / (1 + 2 * D))
+    )

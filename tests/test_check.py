@@ -1,0 +1,175 @@
+"""`matport check` tells a wrong number from noise, and says where it is."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import CASES, golden
+from originals import GOLDEN
+from problems import student_problem
+
+import matport as mp
+from matport.files.values import Cell
+from matport.regression.cases import load_case, replay
+from matport.regression.noise import nudged_inputs
+from matport.regression.tolerances import rule_for
+
+
+def save(case, path="case.mat"):
+    extras = {
+        name: value for name in ("seed", "error") if (value := getattr(case, name)) is not None
+    }
+    outputs = Cell(case.outputs.values())
+    mp.save_mat(
+        path, extras, fn=case.fn, inputs=Cell(case.inputs), outputs=outputs, producer="Octave"
+    )
+    return path
+
+
+def leaves(value, path=""):
+    """The path, container and key of each field."""
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        inner = f"{path}{{{key + 1}}}" if isinstance(key, int) else f"{path}.{key}".lstrip(".")
+        if isinstance(item, dict | list):
+            yield from leaves(item, inner)
+        else:
+            yield inner, value, key
+
+
+def test_the_goldens_pass(cli):
+    status, out, err = cli("check", GOLDEN)
+    assert (status, err, len(out.splitlines())) == (0, "", len(CASES) + 1)
+
+
+@pytest.mark.parametrize("path", [p for p in CASES if "nine" not in p.name], ids=lambda p: p.stem)
+def test_one_part_in_a_million_in_any_field_is_a_difference(path, tmp_path):
+    case = load_case(path)
+    compared = {field.path for field in mp.check_case(path).fields}
+    assert compared in (set(), {name for name, _, _ in leaves(case.outputs)})
+    for name, container, key in leaves(case.outputs) if compared else ():
+        original, values = container[key], np.array(container[key], float)
+        size = np.where(np.isfinite(values), np.abs(values), 0)
+        if size.max() < (1e-3 if key == "tE" else 1e-12) and key != "covs":
+            continue  # zero, to rounding
+        exact = rule_for(str(key)).scale is None
+        values.flat[size.argmax()] += 1 if exact else 1e-6 * size.max()
+        container[key] = values
+        report = mp.check_case(save(case, tmp_path / "case.mat"))
+        assert (report.verdict, [field.path for field in report.differences]) == (
+            "different",
+            [name],
+        )
+        container[key] = original
+
+
+def test_a_difference_is_named_by_its_matlab_path(cli):
+    case = golden("get_HC_IC_BD-nine_components")
+    case.outputs.allIC_BD.ICL[0, 3] *= 1 + 1e-6
+    case.outputs.Clusters_Params[2].src_params.kappa[0, 1] = np.nan
+    case.outputs.allClust_BD[6, 1] = 3 - case.outputs.allClust_BD[6, 1]
+    status, out, _ = cli("check", save(case))
+    assert status == 1 and "original nan" in out and "tolerance" in out
+    paths = ["Clusters_Params{3}.src_params.kappa(2)", "allIC_BD.ICL(4)", "allClust_BD(7,2)"]
+    assert all(f"{path}: port" in out for path in paths)
+    (report,) = json.loads(cli("check", "case.mat", "--json")[1], parse_constant=pytest.fail)[
+        "cases"
+    ]
+    assert [field["path"] for field in report["differences"]] == paths
+
+
+def test_a_small_covariance_does_not_hide_behind_a_large_one(cli):
+    case = golden("SMM_EM-chol_rejects_one_of_two")
+    case.outputs.model_out.covs[1, 1, 0] *= 1 + 1e-6
+    assert "model_out.covs(2,2,1)" in cli("check", save(case))[1]
+    assert cli("check", "case.mat", "--rtol", 1e-5)[0] == 0
+
+
+def test_missing_extra_and_transposed_fields_differ(cli):
+    case = golden("SMM_EM-converges")
+    out = case.outputs.model_out
+    out.weights, out.extra = out.weights.T, out.pop("df")
+    status, text, _ = cli("check", save(case))
+    assert status == 1 and "df: missing from the original" in text
+    assert "extra: missing from the port" in text and "1x3 in the port, 3x1 in the original" in text
+
+
+def test_the_first_iteration_that_departs_is_reported_with_its_events(cli):
+    case = golden("SMM_EM-chol_rejects")
+    case.outputs.model_out.llh[0, 3:] += 1e-4
+    _, out, _ = cli("check", save(case))
+    assert "departs at iteration 4" in out and "chol rejected component 1" in out
+
+
+def test_a_run_that_does_not_repeat_itself_is_inconclusive(cli):
+    X, model = student_problem(np.random.default_rng(1), 12, [200, 6], spread=60, scale=100)
+    case = replace(golden("SMM_EM-converges"), inputs=[X, model, {"iter_em": 12, "tol": 0}])
+    other_machine = replay(case, nudged_inputs(case, np.random.default_rng(99)))
+    status, out, _ = cli(
+        "check", save(replace(case, outputs=other_machine)), GOLDEN / CASES[0].name
+    )
+    assert status == 3 and "rounding noise" in out and "component 2 had too few points" in out
+
+
+@pytest.mark.parametrize("name", ["SMM_EM-converges", "bd_vmfmm-given_labels"])
+def test_a_renumbering_is_recognised(cli, name):
+    case = golden(name)
+    X, model, last = case.inputs
+    if case.fn == "SMM_EM":
+        model = {field: np.roll(value, 1, axis=-1) for field, value in model.items()}
+    else:
+        last = last % 3 + 1
+    status, out, _ = cli("check", save(replace(case, outputs=replay(case, [X, model, last]))))
+    assert status == 3 and "renumbering" in out
+
+
+def test_a_renumbered_level_of_the_hierarchy_is_recognised(cli):
+    case = golden("get_HC_IC_BD-two_components")
+    for _, container, key in leaves(case.outputs.Clusters_Params[1]):
+        container[key] = np.flip(container[key], axis=int(key == "kappa"))
+    case.outputs.allClust_BD[:, 1] = 3 - case.outputs.allClust_BD[:, 1]
+    assert "renumbering" in cli("check", save(case))[1]
+
+
+def test_single_precision_is_recognised_but_excuses_no_gross_error(cli):
+    case = golden("SMM_EM-d_equals_K")
+    case.inputs[0] = case.inputs[0].astype(np.float32)
+    status, out, _ = cli("check", save(case))
+    assert status == 3 and "single precision" in out
+    case.outputs.model_out.df *= 2
+    assert cli("check", save(case))[0] == 1
+
+
+def test_an_unseeded_random_call_is_inconclusive(cli):
+    status, out, _ = cli("check", save(replace(golden("kmeanspp-seed_11"), seed=None)))
+    assert status == 3 and "'seed', S" in out
+
+
+def test_an_error_on_one_side_only_is_a_difference(cli):
+    case = golden("SMM_EM-converges")
+    assert cli("check", save(replace(case, error="out of cheese")))[0] == 1
+    case.inputs[1].covs *= -1
+    assert "not positive definite" in cli("check", save(case))[1]
+
+
+@pytest.mark.parametrize("length", [0, 3, 100, 128, 200, 1000, -9])
+def test_a_truncated_file_is_unusable(cli, length):
+    Path("case.mat").write_bytes((GOLDEN / "SMM_EM-converges.mat").read_bytes()[:length])
+    status, out, err = cli("check", "case.mat")
+    assert (status, out, err.count("\n")) == (2, "", 1) and "case.mat" in err
+
+
+def test_fn_only_selects_a_port_and_an_empty_folder_is_no_success(cli):
+    assert "no cases" in cli("check", ".")[2] and cli("check", ".")[0] == 2
+    status, _, err = cli("check", save(replace(golden("logsumexp-row"), fn="save_mat")))
+    assert status == 2 and "has no port" in err
+
+
+def test_assert_matches_lists_every_field():
+    case = golden("SMM_EM-converges")
+    result = mp.smm_em(*case.inputs)
+    result.df[1] += 1e-4
+    result.weights[0] += 1e-4
+    with pytest.raises(AssertionError, match=r"(?s)result.weights\(1\).*result.df\(2\)"):
+        mp.assert_matches(result, case.outputs.model_out)

@@ -1,0 +1,120 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import planes
+
+import matport as mp
+from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
+
+POINTS, VECTORS = heavy_tailed_clusters()[0], direction_clusters()[0]
+
+
+@pytest.fixture
+def files(cli):
+    np.savetxt("points.csv", POINTS, delimiter=",", header="a,b", comments="")
+    np.savetxt("wide.txt", POINTS.T)
+    np.save("points.npy", POINTS)
+    mp.save_mat("points.mat", X=POINTS.T, Y=POINTS, truth=np.ones(900))
+    mp.save_mat(
+        "image.mat", s={"depth": np.ones((40, 50)), "n": VECTORS.reshape(40, 50, 3, order="F")}
+    )
+    Path("octave.mat").write_text("# Created by Octave\n# name: X\n")
+    Path("cut.npy").write_bytes(Path("points.npy").read_bytes()[:200])
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "points.csv --columns A,2",
+        "wide.txt --transpose",
+        "points.npy",
+        "points.mat --var X --transpose",
+    ],
+)
+def test_smm_gives_one_result_from_every_kind_of_file(cli, files, source):
+    status, out, err = cli("smm", *source.split(), "-k", 3, "--seed", 1, "-o", "out.mat")
+    saved, fit = mp.load_mat("out.mat"), mp.fit_smm(POINTS, 3, seed=1)
+    assert (status, err) == (0, "") and repr(fit) in out
+    mp.assert_matches([saved.model_out, saved.labels], [fit.model_out, fit.labels[:, None]], rtol=0)
+
+
+def test_smm_continues_from_its_own_output_and_writes_labels(cli, files):
+    cli("smm", "points.csv", "-k", 3, "--seed", 1, "-o", "out.mat")
+    assert cli("smm", "points.csv", "--init", "out.mat", "-o", "labels.CSV")[0] == 0
+    expected = mp.fit_smm(POINTS, 3, init=mp.load_mat("out.mat").model_out).labels
+    assert Path("labels.CSV").read_text().split() == ["label", *map(str, expected)]
+
+
+@pytest.mark.parametrize("var", [[], ["--var", "s.n"]])
+def test_mbhc_saves_the_demos_variables(cli, files, var):
+    assert cli("mbhc", "image.mat", *var, "--kmax", 8, "--seed", 1, "-o", "out.mat")[0] == 0
+    saved, fit = mp.load_mat("out.mat"), mp.fit_mbhc(VECTORS, 8, seed=1)
+    for name in "params", "Clusters_Params", "allIC_BD", "allClust_BD", "numComp", "finalClust":
+        mp.assert_matches(getattr(fit, name), saved[name], rtol=0)
+
+
+def test_a_deviation_is_one_note(cli):
+    np.save("planes.npy", planes()[0])
+    status, out, err = cli("mbhc", "planes.npy", "--seed", 1)
+    assert (status, err, out.count("note: the original would have")) == (0, "", 1)
+
+
+ERRORS = {
+    "": "required: COMMAND",
+    "smm points.csv": "-k",
+    "smm points.csv -k two": "invalid int",
+    "smm points.csv -k 0": "at least 1",
+    "smm nowhere.csv -k 2": "No such file",
+    "smm nowhere.mat -k 2": "No such file",
+    "smm cut.npy -k 2": "not a complete .npy",
+    "smm octave.mat -k 2": "save -v7",
+    "smm points.mat -k 2": "--var from: X (2x900), Y (900x2)",
+    "smm points.mat -k 2 --var Z": "no array 'Z'",
+    "smm points.mat -k 2 --var X": "--transpose",
+    "smm points.csv -k 2 --var X": "--var is for .mat",
+    "smm points.csv --init points.mat": "must hold one model",
+    "smm nowhere.csv -k 2 -o no/out.mat": "folder",
+    "smm points.csv -k 2 -o out.xlsx": ".mat or .csv",
+    "smm points.csv -k 2 -o ./points.csv": "will not be replaced",
+    "smm points.csv --init image.mat -o image.mat": "will not be replaced",
+    "smm points.csv -k 2 --plot points.csv": "needs a folder",
+    "mbhc points.csv": "choose 3 columns",
+    "check points.mat": "not a case file",
+    "check points.mat --rtol -1": "negative",
+}
+
+
+@pytest.mark.parametrize("command", ERRORS)
+def test_an_error_is_one_line_with_status_2_and_changes_no_file(cli, files, command):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, out, err = cli(*command.split())
+    assert (status, out, err.count("\n")) == (2, "", 1) and ERRORS[command] in err
+    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_plot_without_matplotlib_says_how_to_get_it_before_any_work(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    status, _, err = cli("smm", "nowhere.csv", "-k", 2, "--plot", "pictures")
+    assert status == 2 and 'pip install ".[plot]"' in err and not Path("pictures").exists()
+
+
+def test_a_terminal_gets_a_progress_bar(cli, files, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "EM:" in cli("smm", "points.csv", "-k", 3, "--restarts", 2, "--seed", 1)[2]
+
+
+def test_capture_script_keeps_an_edited_copy(cli):
+    script = Path("project/matport_capture.m")
+    assert cli("capture-script", "project")[0] == 0 and script.read_text().startswith("function")
+    script.write_text("mine")
+    assert cli("capture-script", "project")[0] == 2 and script.read_text() == "mine"
+    assert cli("capture-script", "project", "--force")[0] == 0
+
+
+def test_python_m_matport_runs_the_demo():
+    done = subprocess.run([sys.executable, "-m", "matport", "demo"], capture_output=True, text=True)
+    scores = [float(line.split()[-2][:-1]) for line in done.stdout.splitlines() if "truth" in line]
+    assert (done.returncode, done.stderr) == (0, "") and len(scores) == 2 and min(scores) > 95

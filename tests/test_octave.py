@@ -1,0 +1,70 @@
+"""What can only be shown in Octave. None of it needs the originals."""
+
+import numpy as np
+import octave
+import pytest
+from helpers import golden, needs_octave
+from originals import GOLDEN
+
+import matport as mp
+from matport.regression.cases import load_case
+from matport.runtime import matlab
+
+pytestmark = needs_octave
+
+DESCRIBE = """
+function describe(value, name)
+  printf('%s %s %s\\n', name, class(value), mat2str(size(value)));
+  if isstruct(value)
+    for field = sort(fieldnames(value))', describe(value.(field{1}), [name '.' field{1}]); end
+  elseif iscell(value)
+    for i = 1:numel(value), describe(value{i}, sprintf('%s{%d}', name, i)); end
+  end
+end
+saved = load(file); describe(saved.outputs, 'outputs');
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "port"),
+    [
+        ("SMM_EM-converges", mp.smm_em),
+        ("SMM_EM-one_dimension", mp.smm_em),
+        ("SMM_EM-one_component", mp.smm_em),
+        ("GMM_EM-one_component", mp.gmm_em),
+        ("Initialization-Random_one_dimension", mp.initialization),
+        ("bd_vmfmm-one_component", mp.bd_vmfmm),
+        ("get_HC_IC_BD-diffuse", mp.get_hc_ic_bd),
+        ("getICvalues_phi_beta_vmfmm-diffuse", mp.ic_values),
+        ("wplr-unweighted", mp.wplr),
+    ],
+)
+def test_a_saved_result_has_the_originals_fields_sizes_and_classes(tmp_path, name, port):
+    result = port(*golden(name).inputs)
+    mp.save_mat(tmp_path / "a.mat", outputs=result if isinstance(result, tuple) else [result])
+    ours, theirs = (
+        octave.run(DESCRIBE, file=str(f)) for f in (tmp_path / "a.mat", GOLDEN / f"{name}.mat")
+    )
+    assert ours == theirs and "double" in ours
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2**32 - 1])
+def test_a_seeded_capture_draws_matlabs_stream_and_restores_the_callers(tmp_path, seed):
+    script = """
+    function [a, b] = draw(n), a = rand(1, n); b = 'second'; end
+    before = rand('twister'); a = matport_capture(file, @draw, 700, 'seed', seed);
+    disp([isequal(before, rand('twister')), numel(a)])
+    """
+    assert octave.run(script, file=str(tmp_path / "a.mat"), seed=seed).split() == ["1", "700"]
+    saved = mp.load_mat(tmp_path / "a.mat")
+    assert (saved.fn, saved.inputs, saved.seed, saved.outputs[1]) == ("draw", [700], seed, "second")
+    assert np.allclose(saved.outputs[0], matlab.rng(seed).random_sample(700), rtol=0, atol=3e-16)
+
+
+def test_a_capture_records_an_error_and_raises_it_again(tmp_path):
+    script = """
+    function x = getThetaFromEta(D), error('no luck'); end
+    try, matport_capture(file, @getThetaFromEta, 2); catch failure, disp(failure.message); end
+    """
+    assert octave.run(script, file=str(tmp_path / "a.mat")) == "no luck\n"
+    assert load_case(tmp_path / "a.mat").error == "no luck"

@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import golden, planes
+from matplotlib.figure import Figure
+from matplotlib.image import imread
+
+import matport as mp
+from matport import plots
+from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
+
+POINTS, VECTORS = heavy_tailed_clusters()[0], direction_clusters()[0]
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+@pytest.fixture(scope="module")
+def student():
+    return mp.fit_smm(POINTS, 3, seed=1)
+
+
+@pytest.fixture(scope="module")
+def image():
+    return mp.fit_mbhc(VECTORS.reshape(40, 50, 3, order="F"), 8, seed=1)
+
+
+def test_ellipses_stand_at_the_means_of_the_chosen_iteration(student, ax):
+    assert plots.plot_student(student, ax, iteration=1) is ax
+    assert np.array_equal([p.center for p in ax.patches[::2]], student.model_in.means.T)
+    assert [text.get_text() for text in ax.texts] == ["1", "2", "3"]
+
+
+def test_the_farthest_outlier_has_the_smallest_marker(student, ax):
+    dots = plots.plot_student(student, ax).collections[0]
+    assert np.abs(dots.get_offsets()).max(axis=1).argmax() == dots.get_sizes().argmin()
+
+
+@pytest.mark.parametrize("plot", [plots.plot_likelihood, plots.plot_df])
+def test_chol_rejections_are_marked(ax, plot):
+    X, model, _ = golden("SMM_EM-chol_rejects_one_of_two").inputs
+    crosses = plot(mp.fit_smm(X.T, 2, init=model, iter_em=4, tol=0), ax).lines[-1]
+    assert (crosses.get_label(), list(crosses.get_xdata())) == ("chol rejection", [2, 3, 4])
+
+
+def test_the_dendrogram_is_the_ports_tree(image, ax):
+    links = plots.plot_dendrogram(image, ax).lines[:7]
+    assert [link.get_ydata()[1] for link in links] == list(image.tree[:, 2])
+    left, right = image.tree[0, :2].astype(int) - 1
+    assert image.params.weight[left] + image.params.weight[right] in image.Clusters_Params[6].weight
+
+
+def test_the_criteria_show_wplrs_lines_and_choice(image, ax):
+    line1, line2, choice = plots.plot_criteria(image, ax).lines[-3:]
+    assert line1.get_xdata()[-1] == line2.get_xdata()[0] == choice.get_xdata()[0] == image.numComp
+
+
+def test_the_label_image_has_the_images_shape(image, ax):
+    shown = plots.plot_label_image(image, ax).images[0].get_array()
+    assert shown.shape == (40, 50) and np.array_equal(shown.ravel("F"), image.labels)
+
+
+@pytest.mark.parametrize(
+    ("data", "command", "pictures"),
+    [
+        (POINTS, "smm -k 3", 2),
+        (POINTS[:, 0], "smm -k 1", 2),
+        (VECTORS.reshape(40, 50, 3), "mbhc --kmax 6", 4),
+        (VECTORS, "mbhc --kmax 1", 3),
+        (planes()[0], "mbhc --literal", 3),
+    ],
+)
+def test_plot_writes_pngs(cli, data, command, pictures):
+    np.save("data.npy", data)
+    assert cli(*command.split(), "data.npy", "--seed", 1, "--plot", "new/folder")[0] == 0
+    images = [imread(path) for path in Path("new/folder").iterdir()]
+    assert len(images) == pictures and all(image.std() > 0.01 for image in images)
