@@ -34,7 +34,7 @@ class Mahalanobis:
         U, p = matlab.chol(covs)  # m:6,12
         require_positive_definite(p)  # m:7,10
         # U' \ X becomes a matrix product.
-        self.inverse = np.linalg.inv(U).mT  # m:13
+        self.inverse: np.ndarray = np.linalg.inv(U).mT  # m:13
         self.sumLogDiagU = np.log(U.diagonal(axis1=1, axis2=2)).sum(axis=1)  # m:19
 
     def __call__(self, X: Floats) -> Floats:

@@ -8,7 +8,11 @@ from matport import assert_matches, check_case
 from matport.regression.cases import PORTS, load_case, replay
 
 MANIFEST = json.loads((GOLDEN / "manifest.json").read_text())
-FAILURES = ["not_positive_definite", "dead_component", "unknown_method", "empty_start_nan", "no_root", "two_points", "first_start_of_one_point", "get_HC_IC_BD-one_component", "get_HC_IC_BD-overflow_nan"]
+FAILURES = [
+    *("not_positive_definite", "dead_component", "unknown_method", "empty_start_nan", "no_root"),
+    *("two_points", "first_start_of_one_point"),
+    *("get_HC_IC_BD-one_component", "get_HC_IC_BD-overflow_nan"),
+]
 
 
 def original_fails(path):

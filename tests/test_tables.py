@@ -41,7 +41,11 @@ REFUSED = {
     ",x,y\n0,1.5,2\n1,2.5,3\n": "column 1 has no name",
     "0,1,2\n" + BODY: "--header or --no-header",
     SEMICOLONS + "1.000;2;3\n": "line 4, column 1: '1.000' mixes decimal marks",
-    "1,250\t3\n2,500\t4\n": "line 1: 1,250 may have a decimal comma",
+    "1,250\t3\n2,500\t4\n": "line 1: 1,250 may have a decimal mark",
+    "1.250;3\n820;4\n": "line 1: 1.250 may have a decimal mark",
+    "#DIV/0!,1,2\n" + BODY: "line 1, column 1: a value is missing",
+    "x,y,z\nabc,1\n" + BODY: "line 2, column 3: a value is missing",
+    "x,y\n1,\n2,\n": r"line 2, column 2 \(y\): a value is missing",
     "x\n1,5\n2,25\n": "one number or two",
     "# Created by Octave\n# name: X\n# type: matrix\n 1 2\n": "save -v7",
     "1\0,\0002\0": "not UTF-8",
@@ -84,6 +88,11 @@ def test_options_settle_what_is_ambiguous(read):
     assert len(read("0,1,2\n" + BODY, header=False).values) == 4
     assert read("1,250\t3\n", decimal="comma").values.tolist() == [[1.25, 3]]
     assert read("x\n1,5\n2,25\n", delimiter="semicolon").values.tolist() == [[1.5], [2.25]]
+
+
+def test_three_decimals_between_semicolons_are_decimals(read):
+    for text in "1,250;3,500\n", "1.250;3.500\n":
+        assert read(text).values.tolist() == [[1.25, 3.5]]
 
 
 def test_skipped_lines_are_reported(read):

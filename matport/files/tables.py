@@ -16,7 +16,8 @@ from matport.runtime.structs import Floats
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 """In the order in which they are tried: a comma may be a decimal mark, and a space padding."""
-MISSING = {"na", "n/a", "#n/a", "null", "none", "?", "-", "."}
+MISSING = re.compile(r"na|#?n/a|null|none|[-?.]|#[a-z/0]+[!?]")
+"""Words for a missing value, and a spreadsheet's errors."""
 SAMPLE = 200
 """The number of lines that decide the layout, and that are converted at a time."""
 
@@ -142,7 +143,9 @@ def _rows(lines: list[str], mark: str) -> Iterator[Row]:
 def _is_value(cell: str) -> bool:
     """Whether a cell is a number in any notation, or a word for a missing one."""
     cell = cell.strip().lower()
-    return cell in MISSING or bool(re.fullmatch(r"[-+]?([.,]?\d[\d.,]*(e[-+]?\d+)?|nan|inf)", cell))
+    return bool(
+        MISSING.fullmatch(cell) or re.fullmatch(r"[-+]?([.,]?\d[\d.,]*(e[-+]?\d+)?|nan|inf)", cell)
+    )
 
 
 def _used_width(cells: list[str]) -> int:
@@ -160,7 +163,8 @@ def _find_start(sample: list[Row], header: bool | None) -> tuple[int, int]:
     # A row just above with a number in it is damaged data, unless it is a title such as "Run 3".
     while start and any(shapes[start - 1]):
         cells = sample[start - 1][1]
-        if not shapes[start - 1][0] and (len(cells) < width or cells[0].startswith(("#", "%"))):
+        title = not shapes[start - 1][0] and len(cells) < width or re.match(r"[#%]( |$)", cells[0])
+        if title and not _names(sample[: start - 1], width):
             break
         start -= 1
 
@@ -183,7 +187,7 @@ def _names(headings: list[Row], width: int, or_wider: bool = False) -> list[str]
             del names[0]
         if len(names) == width:
             return [names[0].lstrip("#% ") or names[0], *names[1:]]
-        if or_wider and len(names) > width > 1:
+        if or_wider and len(names) > width:
             wider = wider or names
     return wider
 
@@ -198,22 +202,26 @@ def _refuse_one_column_of_decimal_commas(rows: list[Row]) -> None:
 
 
 def _has_decimal_commas(lines: list[str], mark: str, first: int, picked: list[int]) -> bool:
-    """Whether commas in the numbers are decimal marks. They are never taken for thousands."""
-    if not any("," in line and (mark != "," or '"' in line) for line in lines[first - 1 :]):
+    """Whether the decimal mark is a comma. No mark is ever taken for a thousands separator."""
+    # Where semicolons part the cells, a point may part thousands.
+    suspect = re.compile("[,.]" if mark == ";" else ",")
+    if not any(suspect.search(line) for line in lines[first - 1 :] if mark != "," or '"' in line):
         return False
-    doubtful = None
+    doubtful, whole_numbers = "", False
     for number, cells in _rows(lines, mark):
         for cell in (cells[i].strip() for i in picked if i < len(cells) and number >= first):
-            if "," in cell and _is_value(cell):
-                if not re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
-                    return cell.count(",") == 1 and "." not in cell
+            if re.fullmatch(r"[-+]?[1-9]\d{0,2}[,.]\d{3}", cell) and suspect.search(cell):
                 doubtful = doubtful or f"line {number}: {cell}"
-    if doubtful:
+            elif suspect.search(cell) and _is_value(cell):
+                return cell.count(",") == 1 and "." not in cell
+            else:
+                whole_numbers = True
+    if doubtful and (whole_numbers or mark != ";"):
         raise MatportError(
-            f"{doubtful} may have a decimal comma or a thousands separator; say --decimal comma, "
-            "or save the numbers without separators"
+            f"{doubtful} may have a decimal mark or a thousands separator; say --decimal comma or "
+            "--decimal point, or save the numbers without separators"
         )
-    return False
+    return "," in doubtful
 
 
 def _floats(cells: list[str], comma: bool) -> Floats:
@@ -234,7 +242,7 @@ def _bad_cells(
         try:
             _floats([cell], comma)
         except ValueError:
-            if not cell or cell.lower() in MISSING:
+            if not cell or MISSING.fullmatch(cell.lower()):
                 problem = "a value is missing"
             elif _is_value(cell) and ("," in cell or comma):
                 problem = f"{cell!r} mixes decimal marks or has a thousands separator"
