@@ -110,6 +110,7 @@ def sweep(n: slice, X1: Floats, likelihood: ClassLikelihood) -> tuple[Floats, Fl
     total, logMixtureLikelihood = likelihood.mixture(probTerm, X1)  # m:118,120-122
     # Dividing x, y, z and 1 by the total is less work than dividing k rows of probTerm.
     sums = products.over_points(probTerm, X1 / total)  # m:89,93,100
+    # X1's last row is ones, so the last column of sums is sum(probTerm).
     return sums[:, 3], sums[:, :3], logMixtureLikelihood.sum()  # m:123
 
 

@@ -4,6 +4,9 @@ The original recomputes every cluster at every level, but K levels hold only 2K 
 subsets of the components. Here each subset is computed once, and a level is a list of `rows` into
 the subsets' arrays. Inside, the directions X are 3 x N and have one column per point.
 
+With K = 3, and components 1 and 3 merging first, the subsets are {1}, {2}, {3}, {1,3} and {1,2,3}.
+The levels with 1, 2 and 3 clusters are then the rows [4], [3, 1] and [0, 1, 2].
+
 Omitted:
     m:36-37,50-51,65,69,76-80,82  preallocation
     m:46,61,151,157               `clear`
@@ -38,8 +41,8 @@ def get_hc_ic_bd(  # m:1
     N = X.shape[1]
 
     with Arithmetic(literal) as arithmetic, Blocks(N, 2 * numberOfCluster) as blocks:
-        Z = merge_tree(eta, theta_cl, weight, arithmetic)
-        member, levels = subsets_by_level(Z)
+        Z = merge_tree(eta, theta_cl, weight, arithmetic)  # m:64
+        member, levels = subsets_by_level(Z)  # m:72
 
         # A merged cluster is the weighted mean of its members' expectation parameters.
         Up_weight = np.array([weight[subset].sum() for subset in member])  # m:100,122
@@ -47,7 +50,7 @@ def get_hc_ic_bd(  # m:1
         Up_eta /= Up_weight[:, None]  # m:101
         merged = member.sum(axis=1) > 1  # m:97
         Up_eta[~merged] = eta  # m:123
-        Up_eta, Up_theta_cl, source = from_expectation(Up_eta, arithmetic)
+        Up_eta, Up_theta_cl, source = from_expectation(Up_eta, arithmetic)  # m:105-106
         # After annihilateComp the labels still count the old components; the original ignores that.
         labelled = np.bincount(label[label <= numberOfCluster] - 1, minlength=numberOfCluster)
         numClMerge = merged * (member @ labelled)  # m:85,117-118
@@ -69,14 +72,15 @@ def get_hc_ic_bd(  # m:1
         def point_sums(n: slice) -> tuple[Floats, Floats, Floats]:
             ucp = member @ cp[n].T  # m:115,137
             X1 = with_ones(X[:, n])
-            divergence = divergence_of(X1)
+            divergence = divergence_of(X1)  # m:171
             terms = likelihood(X1)  # m:177
             llh, sumLCPOp = np.empty((2, numberOfCluster))
             for level, rows in enumerate(levels):  # m:68
                 # The hard labels ignore the weights.
                 labels = allClust_BD[level, n] = matlab.argmin(divergence[rows])  # m:175
                 llh[level] = likelihood.mixture(terms[rows], X1, rows)[1].sum()  # m:177
-                sumLCPOp[level] = sum_log_cp(rows[labels - 1] + 1, ucp)  # m:177
+                subset = rows[labels - 1] + 1  # each point's cluster, numbered among the subsets
+                sumLCPOp[level] = sum_log_cp(subset, ucp)  # m:177
             return llh, sumLCPOp, arithmetic.entropy(ucp)  # m:186
 
         llh, sumLCPOp, entropy = blocks.sum(point_sums)

@@ -49,6 +49,8 @@ def test_one_part_in_a_million_in_any_field_is_a_difference(path, tmp_path):
     compared = {field.path for field in mp.check_case(path).fields}
     assert compared in (set(), {name for name, _, _ in leaves(case.outputs)})
     for name, container, key in leaves(case.outputs) if compared else ():
+        if isinstance(container[key], str):
+            continue
         original, values = container[key], np.array(container[key], float)
         size = np.where(np.isfinite(values), np.abs(values), 0)
         if size.max() < (1e-3 if key == "tE" else 1e-12) and key != "covs":
@@ -173,3 +175,24 @@ def test_assert_matches_lists_every_field():
     result.weights[0] += 1e-4
     with pytest.raises(AssertionError, match=r"(?s)result.weights\(1\).*result.df\(2\)"):
         mp.assert_matches(result, case.outputs.model_out)
+
+
+def test_a_nan_in_the_record_does_not_turn_a_refusal_into_a_match(cli):
+    case = golden("Initialization-Random_SMM")
+    case.outputs.model.means[0, 0] = np.nan
+    assert cli("check", save(case))[0] == 1
+    case = golden("GMM_EM-dead_component")
+    case.inputs[0] = case.inputs[0].T
+    assert cli("check", save(case))[0] == 2
+
+
+def test_an_original_that_could_not_run_is_unusable(cli):
+    case = replace(golden("get_HC_IC_BD-diffuse"), error="'linkage' undefined near line 64")
+    assert "could not run" in cli("check", save(case))[2]
+
+
+def test_an_unused_single_field_is_no_excuse(cli):
+    case = golden("SMM_EM-converges")
+    case.inputs[2].scale = np.float32(2)
+    case.outputs.model_out.df *= 1.001
+    assert cli("check", save(case))[0] == 1

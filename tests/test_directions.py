@@ -111,6 +111,12 @@ def test_rounded_coordinates_bound_the_concentration():
     assert deviating(mp.bd_vmfmm, vectors.round(2), 3, truth).source.kappa.max() < 2000
 
 
+def test_one_long_row_does_not_bound_the_concentration():
+    vectors, truth = planes([20_000] * 3)
+    vectors[0] *= 1.005
+    assert deviating(mp.bd_vmfmm, vectors, 3, truth).source.kappa.min() > 15_000
+
+
 def test_a_component_with_no_mean_direction_gets_the_smallest_concentration():
     params = deviating(mp.bd_vmfmm, np.r_[np.eye(3), -np.eye(3)], 1)
     assert params.source.kappa == pytest.approx([KAPPA_MIN], rel=1e-4)

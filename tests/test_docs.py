@@ -8,14 +8,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
-
-import matport as mp
 import octave
+import pytest
 from examples import code_blocks, run_python
 from helpers import golden, needs_octave
-from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
 from originals import GOLDEN, ROOT
+
+import matport as mp
+from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -55,7 +55,9 @@ def test_commands_run_and_tools_have_the_options_shown(page, readers_files, cli)
 @needs_octave
 def test_the_matlab_example_records_cases_that_check(tmp_path):
     """Stand-ins for the two originals return what the originals returned."""
-    (example,) = [code for kind, code in code_blocks(ROOT / "docs/regression.md") if kind == "matlab"]
+    (example,) = [
+        code for kind, code in code_blocks(ROOT / "docs/regression.md") if kind == "matlab"
+    ]
     stand_ins = "".join(
         f"function out = {golden(case).fn}(varargin), c = load('{GOLDEN / case}.mat');"
         "out = c.outputs{1}; end\n"

@@ -68,3 +68,8 @@ def test_a_capture_records_an_error_and_raises_it_again(tmp_path):
     """
     assert octave.run(script, file=str(tmp_path / "a.mat")) == "no luck\n"
     assert load_case(tmp_path / "a.mat").error == "no luck"
+
+
+def test_a_capture_that_cannot_be_saved_still_returns_the_result(tmp_path):
+    script = "function x = f(a), x = 7; end\ndisp(matport_capture(file, @f, struct('g', @sin)))"
+    assert octave.run(script, file=str(tmp_path / "a.mat")) == "7\n"

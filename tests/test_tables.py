@@ -17,6 +17,7 @@ SAME = {
     + BODY.replace("\n", "\n,,\n \n"),
     "comment": "# x y z\n" + BODY.replace(",", " "),
     "title as wide as the rows": "Run 3 results\nx y z\n" + BODY.replace(",", " "),
+    "spaces and a trailing tab": BODY.replace(",", " ").replace("\n", "\t\n"),
     "tabs": "x\ty\tz\n" + BODY.replace(",", "\t"),
     "decimal commas": "Messung 1\nx;y;z\n" + SEMICOLONS,
     "decimal commas and tabs": SEMICOLONS.replace(";", "\t"),
@@ -49,6 +50,11 @@ REFUSED = {
     "x\n1,5\n2,25\n": "one number or two",
     "# Created by Octave\n# name: X\n# type: matrix\n 1 2\n": "save -v7",
     "1\0,\0002\0": "not UTF-8",
+    "19,44\n20,05\n": "one number or two",
+    'x\n1.5\n""\n2\n': r"line 3, column 1 \(x\): a value is missing",
+    '"x" "y"\n"1" 1.5 2\n"2" 3 4\n"3" 5 6\n': "column 1 has no name",
+    ",0,1\n0,1.5,2\n1,2.5,3\n": "column 1 has no name",
+    "<0.01,<0.01,<0.01\n" + BODY: "line 1, column 1: '<0.01'",
     "x,y\n": "no rows of numbers",
     "": "no rows of numbers",
 }
@@ -96,4 +102,8 @@ def test_three_decimals_between_semicolons_are_decimals(read):
 
 
 def test_skipped_lines_are_reported(read):
-    assert read("Title\n\nx,y,z\n" + BODY).notes == ["lines 1, 3 were read as title and header"]
+    assert read("Title\n\nx,y,z\n" + BODY).notes == [
+        "line 1, 3: read as title or header, not as data"
+    ]
+    assert read(BODY + ",,\n" + BODY).notes == ["skipped 1 row(s) of empty cells, first line 4"]
+    assert "say --header" in read("400,450,500\n" + BODY).notes[0]

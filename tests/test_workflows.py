@@ -27,6 +27,7 @@ def test_fit_smm_takes_lists_and_frames_and_predicts_by_column_name():
     fit = fit_smm(frame, 3, seed=1)
     assert np.array_equal(fit_smm(POINTS.tolist(), 3, seed=1).labels, fit.labels)
     assert np.array_equal(fit.predict(frame[["b", "a"]].assign(note="x")), fit.labels)
+    assert fit.predict(frame.iloc[500][::-1]).tolist() == [fit.labels[500]]
     assert fit.predict(POINTS[0]).tolist() == [fit.labels[0]]
     with pytest.raises(MatportError, match="column 'note' of data is not numeric"):
         fit_smm(frame.assign(note="x"), 3)
@@ -40,6 +41,19 @@ def test_an_unseeded_fit_can_be_repeated_from_its_seed():
 def test_restarts_keep_the_likeliest_fit():
     one, many = (fit_smm(POINTS, 5, seed=2, restarts=n).model_out.llh[-1] for n in (1, 8))
     assert many > one
+
+
+def test_a_fit_that_collapses_onto_tied_values_is_reported_and_ranks_last():
+    data = POINTS[:700].copy()
+    data[::8, 1] = 0
+    start = {"weights": [0.9, 0.1], "means": np.zeros((2, 2)), "df": [5, 5]}
+    collapsed = fit_smm(
+        data, 2, init=start | {"covs": np.dstack([9 * np.eye(2), np.diag([9, 1e-9])])}
+    )
+    assert collapsed.flat == (2,) and "collapsed" in repr(collapsed)
+    best = fit_smm(data, 2, seed=1, restarts=10)
+    assert best.model_out.llh[-1] < collapsed.model_out.llh[-1]
+    assert accuracy(best.labels, TRUTH[:700]) > 0.95
 
 
 def test_a_failed_start_is_skipped():
@@ -66,6 +80,8 @@ def test_the_iteration_limit_and_thin_components_are_reported():
         (lambda: fit_smm(POINTS, 2, init=fit_smm(POINTS, 3, seed=1)), "init has 3 components"),
         (lambda: fit_smm(POINTS, 3, seed=1).predict(VECTORS), "must have 2 columns"),
         (lambda: fit_smm(np.arange(3e6), 10**6), "would need 24,000.1 GB"),
+        (lambda: fit_smm(POINTS * 1e-9, 2), "swamp it; rescale"),
+        (lambda: fit_mbhc(0 * VECTORS, normalize=True), "every row of vectors is zero"),
         (lambda: fit_mbhc(2 * VECTORS), "normalize=True"),
         (lambda: fit_mbhc(VECTORS[:9]), "k_max = 15 is more than the 9 points"),
         (lambda: fit_mbhc(VECTORS, n_clusters=16), "more than k_max"),

@@ -14,7 +14,8 @@ import problems
 from problems import Rng
 
 from matport import check_case
-from matport.regression.check import DIFFERENT, INCONCLUSIVE, Report
+from matport.regression.check import Report
+from matport.regression.why import DIFFERENT, INCONCLUSIVE
 
 SHARES = {
     "SMM_EM": 5,

@@ -16,7 +16,7 @@ from problems import (
 )
 
 
-def conf(iter_em: int, tol: float = 0) -> dict[str, float]:
+def conf(iter_em: float, tol: float = 0) -> dict[str, float]:
     return {"iter_em": iter_em, "tol": tol}
 
 
@@ -46,6 +46,9 @@ def em_calls() -> Iterator[Call]:
     yield from both_em("huge_scale", *student_problem(rng, 2, [80, 60], scale=1e6), conf(10))
     yield Call("SMM_EM", "df_below_one", [*student_problem(rng, 2, [400], 0.5), conf(60)])
     yield Call("SMM_EM", "near_gaussian", [*student_problem(rng, 2, [300], 1e6), conf(150)])
+
+    yield Call("SMM_EM", "column_df", [X, model | {"df": model["df"][:, None]}, conf(3)])
+    yield Call("SMM_EM", "no_iteration_limit", [X, model, conf(np.inf, 1e-3)])
 
     lopsided = model["covs"].copy()
     lopsided[1, 0] = 99
@@ -78,6 +81,9 @@ def density_calls() -> Iterator[Call]:
         for d in 1, 3, 30:
             yield Call(fn, f"d{d}", density_inputs(*student_problem(rng, d, [30, 20]), student))
         X, model = student_problem(rng, 2, [5])
+        yield Call(
+            fn, "scalar_mean", density_inputs(X, model | {"means": np.ones((1, 1))}, student)
+        )
         model["covs"] *= -1
         yield Call(fn, "not_positive_definite", density_inputs(X, model, student))
 
@@ -152,6 +158,9 @@ def hierarchy_calls() -> Iterator[Call]:
 
     yield Call("annihilateComp", "drops_none", [params])
     yield Call("annihilateComp", "drops_two", [params | {"weight": [4e-4, 5e-4, 0.9991, 0]}])
+
+    own = {"weight": [[0], [0.5], [0.2], [0.3]], "source": params["source"] | {"note": "mine"}}
+    yield Call("annihilateComp", "own_fields_and_column_weights", [params | own])
 
     for D in 0.01, 0.313, 0.6, 0.97, 0.9986, 0.99998:
         yield Call("getThetaFromEta", f"D_{D}".replace(".", "_"), [D])

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from matport.files.atomic import replacing
-from matport.regression.check import DIFFERENT, INCONCLUSIVE, UNUSABLE, Report, check_case
+from matport.regression.check import Report, check_case
 from matport.regression.compare import Field, check_rtol
+from matport.regression.why import DIFFERENT, INCONCLUSIVE, UNUSABLE
 from matport.runtime.errors import MatportError
 
 STATUS = {UNUSABLE: 2, DIFFERENT: 1, INCONCLUSIVE: 3}

@@ -25,7 +25,9 @@ def load_mat(path: PathLike, variables: Sequence[str] | None = None) -> Struct:
     except (MatportError, MemoryError):
         raise
     except np.exceptions.ComplexWarning:
-        raise MatportError(f"{path} holds complex numbers, which no port takes") from None
+        raise MatportError(
+            f"{path} holds complex numbers, which no port takes; name the variables to read (--var)"
+        ) from None
     except Exception as error:  # scipy reports a damaged file with many types of exception
         if isinstance(error, OSError) and error.strerror:
             raise MatportError(f"cannot read {path}: {error.strerror}") from None

@@ -103,7 +103,9 @@ def load_case(path: PathLike) -> Case:
         inputs=inputs,
         outputs=Struct() if error else Struct(zip(port.outputs, outputs, strict=False)),
         producer=str(found.get("producer", "an unknown program")),
-        seed=random_seed(found["seed"]) if np.size(found.get("seed", [])) else None,
+        seed=random_seed(found["seed"], f"{path}: seed")
+        if np.size(found.get("seed", []))
+        else None,
         error=error or None,
     )
 
@@ -133,9 +135,20 @@ def replay(
             value = value[:, None] if column else value[None]
         if case.error or name in case.outputs:
             outputs[name] = plain(value)
-    if case.fn == "annihilateComp":  # the original passes the user's own fields through
-        outputs["params"] = Struct({**inputs[0], **outputs["params"]})
+    if case.fn == "annihilateComp":
+        outputs.params = _passed_through(inputs[0], outputs.params)
+    if case.fn == "SMM_EM":
+        outputs.model_out.df = _passed_through(inputs[1]["df"], outputs.model_out.df)
     return outputs
+
+
+def _passed_through(given: Any, result: Any) -> Any:
+    """What the original edits in place keeps the user's own fields and orientation."""
+    if isinstance(result, dict):
+        return Struct(given | {name: _passed_through(given[name], result[name]) for name in result})
+    if np.ndim(given) == np.ndim(result) == 2 and 1 in given.shape and result.size:
+        return result.reshape((1, -1) if len(given) == 1 else (-1, 1))
+    return result
 
 
 def _initialization_from_record(inputs: Sequence[Any], model: Any) -> Model:

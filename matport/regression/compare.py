@@ -95,7 +95,7 @@ def _walk(
     kinds = _kind(actual), _kind(expected)
     if kinds == ("a cell", "a struct") and len(actual) == 1:  # loadmat squeezed the cell away
         yield from _walk(actual[0], expected, path + "{1}", {}, rtol)
-    elif kinds[0] != kinds[1] or kinds[0] == "not real numbers":
+    elif kinds[0] != kinds[1]:
         yield Field(path, problem=f"{kinds[0]} in the port, {kinds[1]} in the original")
     elif isinstance(expected, dict):
         for name in {**expected, **actual}:
@@ -112,8 +112,8 @@ def _walk(
             )
         for i, pair in enumerate(zip(actual, expected, strict=False), 1):
             yield from _walk(*pair, f"{path}{{{i}}}", {}, rtol)
-    elif isinstance(expected, str):
-        differs = actual != expected
+    elif kinds[0] != "numeric":
+        differs = str(actual) != str(expected)
         yield Field(path, problem=f"{actual!r} in the port, {expected!r} in the original" * differs)
     else:
         yield _arrays(np.asarray(actual), np.asarray(expected, float), path, struct, rtol)

@@ -44,10 +44,15 @@ catch failure
     record.error = failure.message;
 end
 record.outputs = outputs;
-if in_octave
-    save('-v7', file, '-struct', 'record');
-else
-    save(file, '-struct', 'record', '-v7');
+try
+    if in_octave
+        save('-v7', file, '-struct', 'record');
+    else
+        save(file, '-struct', 'record', '-v7');
+    end
+catch unsaved
+    % The call may have taken hours, so its result is still returned.
+    warning('matport:capture', 'The case %s was not saved: %s', file, unsaved.message);
 end
 if ~isempty(failure)
     rethrow(failure);

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from matport.runtime.errors import MatportError
+from matport.runtime.errors import MalformedArgument, MatportError
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import Bools, Floats, Ints, StructLike, fields_of
 
@@ -49,9 +49,11 @@ def numbers(value: Any, name: str, *, finite: bool = True, convert: bool = True)
     except MatportError:
         raise
     except (TypeError, ValueError) as error:
-        raise MatportError(f"{name} must be a rectangular array of real numbers: {error}") from None
+        raise MalformedArgument(
+            f"{name} must be a rectangular array of real numbers: {error}"
+        ) from None
     if not array.size:
-        raise MatportError(f"{name} is empty")
+        raise MalformedArgument(f"{name} is empty")
     if hasattr(value, "filled") and np.ma.is_masked(value):
         raise MatportError(f"{name} has masked entries; remove those observations")
     finite = finite and array.dtype.kind == "f"
@@ -64,9 +66,9 @@ def vector(value: Any, name: str, length: int | None = None, **options: bool) ->
     """A row or a column as a 1-D array. The options are those of `numbers`."""
     array = numbers(value, name, **options)
     if array.size != max(array.shape, default=1):
-        raise MatportError(f"{name} must be a vector, but is {size_text(array.shape)}")
+        raise MalformedArgument(f"{name} must be a vector, but is {size_text(array.shape)}")
     if length is not None and array.size != length:
-        raise MatportError(f"{name} must have length {length}, but has length {array.size}")
+        raise MalformedArgument(f"{name} must have length {length}, but has length {array.size}")
     return array.ravel()
 
 
@@ -75,7 +77,7 @@ def shaped(value: Any, name: str, shape: tuple[int, ...], axes: str, finite: boo
     array = numbers(value, name, finite=finite)
     if array.squeeze().shape != tuple(n for n in shape if n != 1):
         transposed = sorted(array.shape) == sorted(shape)
-        raise MatportError(
+        raise MalformedArgument(
             f"{name} must be {axes} = {size_text(shape)}, but is {size_text(array.shape)}"
             + ("; it looks transposed" if transposed else "")
         )
@@ -86,7 +88,7 @@ def points(value: Any, name: str) -> Floats:
     """A d x N matrix, to be read through `blocks.columns`. A 1-D array is 1 x N."""
     X = np.atleast_2d(numbers(value, name, convert=False))
     if X.ndim > 2:
-        raise MatportError(f"{name} must be d x N, but is {size_text(X.shape)}")
+        raise MalformedArgument(f"{name} must be d x N, but is {size_text(X.shape)}")
     return X
 
 
@@ -94,7 +96,7 @@ def scalar(value: Any, name: str, *, finite: bool = True) -> float:
     """One real number."""
     array = numbers(value, name, finite=finite)
     if array.size != 1:
-        raise MatportError(f"{name} must be one number, but is {size_text(array.shape)}")
+        raise MalformedArgument(f"{name} must be one number, but is {size_text(array.shape)}")
     return array.item()
 
 
@@ -133,13 +135,13 @@ def cluster_numbers(value: Any, name: str, N: int) -> Ints:
     return labels.astype(np.int64)
 
 
-def random_seed(value: Any) -> int | None:
+def random_seed(value: Any, name: str = "seed") -> int | None:
     """A seed that MATLAB's `rng` accepts, or None."""
     if value is None:
         return None
-    seed = whole(value, "seed", least=0)
+    seed = whole(value, name, least=0)
     if seed >= 2**32:
-        raise MatportError(f"seed must be below 2**32, as in MATLAB, not {seed}")
+        raise MatportError(f"{name} must be below 2**32, as in MATLAB, not {seed}")
     return seed
 
 
@@ -147,10 +149,14 @@ def struct(value: StructLike, name: str, *required: str) -> dict[str, Any]:
     """The fields of a struct that must have the required ones."""
     found = fields_of(value)
     if found is None:
-        raise MatportError(f"{name} must be a struct or dict with the fields {', '.join(required)}")
+        raise MalformedArgument(
+            f"{name} must be a struct or dict with the fields {', '.join(required)}"
+        )
     for field in required:
         if field not in found:
-            raise MatportError(f"{name} has no field '{field}' (it needs {', '.join(required)})")
+            raise MalformedArgument(
+                f"{name} has no field '{field}' (it needs {', '.join(required)})"
+            )
     return found
 
 

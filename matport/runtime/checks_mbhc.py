@@ -39,8 +39,10 @@ def check_directions(value: ArrayLike, name: str, least: int, any_length: bool) 
     if not any_length:
         length = np.sqrt(np.einsum("dn,dn->n", X, X))
         off = np.abs(length - 1) > LENGTH_SLACK
-        if not off.all():
-            off &= length > LENGTH_SLACK
+        if least > 1 and not length.any():
+            raise MatportError(f"every row of {name} is zero, so there are no directions")
+        # Short rows are zeros that were rounded, unless all the rows are short.
+        off &= length > (0 if off.all() else LENGTH_SLACK)
         if off.any():
             raise MatportError(
                 f"row {off.argmax() + 1} of {name} has length {length[off.argmax()]:.4g}, but "

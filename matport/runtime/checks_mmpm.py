@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from matport.runtime import arguments as arg
-from matport.runtime.errors import MatportError
+from matport.runtime.errors import MalformedArgument, MatportError
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import Bools, Floats, Model, StructLike
 
@@ -57,7 +57,7 @@ def _degrees(value: Any, name: str, K: int) -> Floats:
 
 def _require_rows(X: Floats, d: int, source: str) -> None:
     if len(X) != d:
-        raise MatportError(
+        raise MalformedArgument(
             f"X must be d x N, and {source} has d = {d}, but X is {arg.size_text(X.shape)}"
             + ("; it looks transposed" if X.shape[1] == d else "")
         )
@@ -90,8 +90,11 @@ def check_em(
     X, model = check_model(X, model_in, student)
     settings = arg.struct(conf, "conf", "iter_em", "tol")
     tol = arg.scalar(settings["tol"], "conf.tol")
+    iter_em = arg.scalar(settings["iter_em"], "conf.iter_em", finite=tol <= 0)
+    if math.isnan(iter_em):
+        raise MatportError("conf.iter_em is NaN")
     require_em_memory(len(X), X.shape[1], len(model.weights))
-    return X, model, EMConf(arg.whole(settings["iter_em"], "conf.iter_em", least=0), tol)
+    return X, model, EMConf(int(min(max(iter_em, 0), 2**62)), tol)
 
 
 def check_loggausspdf(
@@ -99,6 +102,8 @@ def check_loggausspdf(
 ) -> tuple[Floats, Floats, Floats]:
     """X, and the one component as a stack of one: means 1 x d and covs 1 x d x d."""
     mean = arg.vector(means, "means")
+    if len(mean) == 1:  # one number stands for every coordinate
+        mean = mean.repeat(math.isqrt(arg.numbers(covs, "covs").size))
     d = len(mean)
     columns = arg.points(X, "X")
     if np.ndim(X) == 1 and columns.size == d:

@@ -29,9 +29,10 @@ def kappa_limit(X: Floats) -> float:
     """The largest concentration that the 3 x N directions X can support.
 
     A direction whose rounded coordinates make it e too long gains kappa * e in log-density, which
-    rewards collapse. The limit keeps that gain small.
+    rewards collapse. The limit keeps that gain small for 99% of the points.
     """
-    excess = np.sqrt(np.einsum("dn,dn->n", X, X).max()) - 1
+    longer = X.shape[1] - 1 - X.shape[1] // 100
+    excess = np.sqrt(np.partition(np.einsum("dn,dn->n", X, X), longer)[longer]) - 1
     return max(KAPPA_UNRESOLVED, 5 / max(float(excess), 5 / KAPPA_MAX))
 
 
@@ -58,7 +59,7 @@ class Arithmetic:
             outer |= self._noted
         elif self._noted and failure is None:
             warnings.warn(
-                f"the original would have given NaN or Inf here: {'; '.join(sorted(self._noted))}. "
+                f"the original would have met NaN or Inf here: {'; '.join(sorted(self._noted))}. "
                 "This result is finite; literal=True gives the original's.",
                 DeviationWarning,
                 stacklevel=3,
@@ -73,7 +74,11 @@ class Arithmetic:
         if self.literal or not moved.any():
             return eta
         if (length > allowed).any():
-            self._noted.add("a component shrank onto one direction")
+            self._noted.add(
+                "a component shrank onto one point or direction, and its kappa was bounded"
+                if kappa_max is not None or self.kappa_max == KAPPA_MAX
+                else f"rows longer than 1 bounded kappa at {self.kappa_max:,.0f} (normalize them)"
+            )
         if (length < allowed).any():
             self._noted.add("a component has no mean direction")
         direction = np.where(length[:, None] > 0, eta / length[:, None], [0, 0, 1])
@@ -90,7 +95,7 @@ class Arithmetic:
             eta[dead] = previous[dead]
         # One point has no spread. Left to KAPPA_MAX it would be far from everything, merge last,
         # and so take one of the hierarchy's clusters for itself.
-        return self.bounded(eta, np.where(lone, KAPPA_UNRESOLVED, self.kappa_max))
+        return self.bounded(eta, np.where(lone, KAPPA_UNRESOLVED, np.inf))
 
     def log_normalizer(self, kappa: Floats) -> Floats:
         """`log(4*pi*sinh(kappa) / kappa)`."""

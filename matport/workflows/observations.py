@@ -46,6 +46,8 @@ def column_names(data: Any) -> list[str] | None:
 
 def new_rows(new: Any, d: int, columns: Sequence[Any] | None) -> Floats:
     """The argument of `predict`: rows of d values, or one such row."""
+    if columns and hasattr(new, "to_frame") and set(columns) <= set(new.index):  # one named row
+        new = new[list(columns)].astype(float)
     table = rows(new, "new", columns)
     if np.ndim(new) == 1 and len(table) == d:
         table = table.T

@@ -30,6 +30,8 @@ class Run:
     converged: bool
     thin: tuple[int, ...]
     """The components that ended with no more points than dimensions."""
+    flat: tuple[int, ...]
+    """The components that ended with no spread in some direction, as on tied values."""
     df_history: Floats
     """Row i - 1 is df after iteration i; the first row is the start."""
     rejections: list[tuple[int, int]]
@@ -102,7 +104,7 @@ def fit_smm(
 
     The defaults are the authors'. `init` is "Random", "KMeans" or a starting model. EM runs from
     `restarts` starts, the first of them `initialization(..., seed=seed)`, and the likeliest fit is
-    kept; one whose components all have enough points comes first. A start that fails is replaced.
+    kept; one with no thin or flat component comes first. A start that fails is replaced.
     """
     rows = observations.rows(data, "data")
     N, d = rows.shape
@@ -183,7 +185,7 @@ def _best_run(
         except MatportError as error:
             failures.append(str(error))
         else:
-            best = max(best or run, run, key=lambda r: (not r.thin, r.model_out.llh[-1]))
+            best = max(best or run, run, key=lambda r: (not r.thin + r.flat, r.model_out.llh[-1]))
             done += 1
         seed = int(seeds.randint(2**31 - 1))
     if best is None:
@@ -192,11 +194,17 @@ def _best_run(
 
 
 def _require_spread(X: Floats) -> None:
-    constant = np.flatnonzero(X.min(axis=1) == X.max(axis=1))
+    extent = np.ptp(X, axis=1)
+    constant = np.flatnonzero(extent == 0)
     if constant.size:
         raise MatportError(
             f"column {constant[0] + 1} of the data is constant, so no covariance is positive "
             "definite; leave it out"
+        )
+    if extent.min() < 1e-6:
+        raise MatportError(
+            f"column {extent.argmin() + 1} of the data spans only {extent.min():.2g}, and the eps "
+            "that EM adds to each variance would swamp it; rescale it"
         )
 
 
@@ -216,8 +224,22 @@ def _run(
 
     model_out = smm_em(X, model_in, conf, callback=record)
     return Run(
-        model_in, model_out, last[0].converged, last[0].thin, np.array(df_history), rejections
+        model_in,
+        model_out,
+        last[0].converged,
+        last[0].thin,
+        _flat(model_out.covs),
+        np.array(df_history),
+        rejections,
     )
+
+
+def _flat(covs: Floats) -> tuple[int, ...]:
+    """Which covariances are singular but for rounding or the eps that EM adds."""
+    stack = covs.transpose(2, 0, 1)
+    floor = 4 * matlab.eps + 1e-13 * stack.diagonal(axis1=1, axis2=2)
+    _, p = matlab.chol(stack - floor[:, :, None] * np.eye(len(covs)))
+    return tuple((np.flatnonzero(p) + 1).tolist())
 
 
 def _troubles(run: Run, d: int) -> list[str]:
@@ -228,6 +250,11 @@ def _troubles(run: Run, d: int) -> list[str]:
         notes.append(
             f"component {', '.join(map(str, run.thin))}: too few points for {d} dimensions, so "
             "rounding decides the fit; use a smaller k or more restarts"
+        )
+    if flat := [k for k in run.flat if k not in run.thin]:
+        notes.append(
+            f"component {', '.join(map(str, flat))}: collapsed onto tied values, which inflates "
+            "the likelihood; use a smaller k or more restarts"
         )
     if run.rejections:
         which = ", ".join(map(str, sorted({k for _, k in run.rejections})))
