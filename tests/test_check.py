@@ -196,3 +196,12 @@ def test_an_unused_single_field_is_no_excuse(cli):
     case.inputs[2].scale = np.float32(2)
     case.outputs.model_out.df *= 1.001
     assert cli("check", save(case))[0] == 1
+
+
+@pytest.mark.parametrize(("df", "status"), [(1e3, 1), (1e6, 3)])
+def test_the_originals_own_error_at_a_huge_df_is_noise(cli, df, status):
+    case = golden("SMM_EM-near_gaussian")
+    case.inputs[1].df, case.inputs[2].iter_em = df, 3
+    outputs = replay(case)
+    outputs.model_out.df *= 1 + 4e-8
+    assert cli("check", save(replace(case, outputs=outputs)))[0] == status

@@ -84,7 +84,7 @@ def density_calls() -> Iterator[Call]:
         yield Call(
             fn, "scalar_mean", density_inputs(X, model | {"means": np.ones((1, 1))}, student)
         )
-        model["covs"] *= -1
+        model["covs"] = -model["covs"]
         yield Call(fn, "not_positive_definite", density_inputs(X, model, student))
 
     x = 400 * rng.standard_normal((4, 6))

@@ -8,6 +8,7 @@ import numpy as np
 from matport.files.values import Struct
 from matport.regression.cases import PORTS, Case, replay
 from matport.regression.compare import Field, compare
+from matport.runtime import matlab
 from matport.runtime.errors import MatportError
 
 REPLAYS = 8
@@ -45,17 +46,28 @@ def noisy_replays(case: Case, precision: type = np.float64) -> Iterator[Struct |
             yield None
 
 
+def df_noise(case: Case, outputs: Struct) -> float:
+    """The original's own relative error at an extreme df, which no replay of the port shows.
+
+    Its psi, log and gammaln of a large df cancel, and fzero finds a tiny one only to within eps.
+    """
+    if case.fn == "SMM_EM":
+        df = np.ravel(outputs.model_out.df)
+        return float(max(1e-14 * df.max(), matlab.eps / df.min()))
+    return 1e-15 * float(np.max(case.inputs[1])) if case.fn == "logstudentpdf" else 0.0
+
+
 def noise_floor(
     case: Case, outputs: Struct, observed: Sequence[Field], rtol: float, precision: type
 ) -> tuple[bool, float]:
     """Whether rounding explains the differences, and how far it moves the differing fields."""
-    floor = 0.0
+    floor, least = 0.0, df_noise(case, outputs)
     earlier = [outputs]
     for other in filter(None, noisy_replays(case, precision)):
         for run in earlier[:3]:
             moved = {field.path: field.relative for field in compare(other, run, rtol=rtol)}
             noise = max(moved.get(field.path, 0.0) for field in observed if field.differs)
-            if _resembles(observed, moved, rtol):
+            if _resembles(observed, moved, least, rtol):
                 return True, noise
             floor = max(floor, noise)
         if not any(field.differs for field in compare(other, case.outputs, rtol=rtol)):
@@ -64,7 +76,9 @@ def noise_floor(
     return False, floor
 
 
-def _resembles(observed: Sequence[Field], moved: dict[str, float], rtol: float) -> bool:
+def _resembles(
+    observed: Sequence[Field], moved: dict[str, float], least: float, rtol: float
+) -> bool:
     """Whether two noisy runs differ from each other as the port differs from the record.
 
     They must differ as much in every field that differs. Unless most do, they must also not differ
@@ -72,7 +86,7 @@ def _resembles(observed: Sequence[Field], moved: dict[str, float], rtol: float) 
     programs, is no excuse for one wrong number.
     """
     pairs = [(field, moved.get(field.path, 0.0)) for field in observed]
-    if any(field.differs and field.relative > MARGIN * noise for field, noise in pairs):
+    if any(field.differs and field.relative > MARGIN * max(noise, least) for field, noise in pairs):
         return False
     return sum(field.differs for field in observed) > len(observed) / 2 or all(
         noise <= MARGIN**2 * max(field.relative, rtol) for field, noise in pairs

@@ -9,7 +9,7 @@ import numpy as np
 from matport.files.values import Struct
 from matport.regression.cases import PORTS, Case
 from matport.regression.compare import Field, compare
-from matport.regression.noise import noise_floor, noisy_replays
+from matport.regression.noise import df_noise, noise_floor, noisy_replays
 from matport.regression.renumber import renumbered
 from matport.runtime.errors import MatportError
 from matport.runtime.vmf import KAPPA_OVERFLOW
@@ -17,8 +17,6 @@ from matport.runtime.vmf import KAPPA_OVERFLOW
 MATCH, DIFFERENT, INCONCLUSIVE, UNUSABLE = "match", "different", "inconclusive", "unusable"
 SINGLE_RTOL = 3e-3
 """What single-precision sums over many points and iterations can lose."""
-DF_RTOL = 3e-13
-"""What the original loses per unit of df, where psi, log and gammaln of df/2 cancel."""
 
 
 def _arrays(value: Any) -> Iterator[np.ndarray]:
@@ -84,12 +82,6 @@ def explain(case: Case, outputs: Struct, fields: list[Field], rtol: float) -> tu
         return INCONCLUSIVE, "a concentration above 707.94 gave linkage distances of NaN or Inf"
     if case.fn == "Initialization" and _kmeans_unfinished(case, different):
         return INCONCLUSIVE, "kmeans stopped early, so its clusters cannot be told from its means"
-    df = _largest_df(case, outputs)
-    if all(field.relative <= DF_RTOL * df and not field.problem for field in different):
-        return (
-            INCONCLUSIVE,
-            f"rounding noise: at df = {df:.3g} the original's psi and gammaln cancel",
-        )
 
     single = any(a.dtype == np.float32 for a in _arrays([_data(case), case.outputs]))
     if single:
@@ -100,6 +92,8 @@ def explain(case: Case, outputs: Struct, fields: list[Field], rtol: float) -> tu
 
     explained, floor = noise_floor(case, outputs, fields, rtol, np.float64)
     noise = f"moving the data by one ulp moves these fields by {floor:.1g} of their size"
+    if explained and df_noise(case, outputs) > floor:
+        return INCONCLUSIVE, "rounding noise: at so extreme a df, the original's own is inexact"
     if explained:
         return INCONCLUSIVE, f"rounding noise: {noise}, so the original would not repeat itself"
     return DIFFERENT, f"this does not look like rounding noise: {noise}"
@@ -113,12 +107,6 @@ def _kmeans_unfinished(case: Case, different: list[Field]) -> bool:
     """Whether the recorded means are clearly not the centres of the points nearest to them."""
     moved = any(field.path == "model.means" and field.relative > 1e-4 for field in different)
     return moved and case.inputs[2]["Initialization"] == "KMeans"
-
-
-def _largest_df(case: Case, outputs: Struct) -> float:
-    if case.fn == "SMM_EM":
-        return float(np.max(outputs.model_out.df))
-    return float(np.max(case.inputs[1])) if case.fn == "logstudentpdf" else 0.0
 
 
 def _within_single(different: list[Field]) -> bool:
