@@ -53,7 +53,8 @@ def port(fn: str, size: str, *inputs: Any, **options: Any) -> Work:
 
 
 def em(X: Floats, model: dict[str, Any], steps: int, label: str = "") -> Iterator[Work]:
-    size = f"{label}d {len(X)}, N {X.shape[1]:,}, K {len(model['df'])}, {steps} steps"
+    size = f"{label}d {len(X)}, N {X.shape[1]:,}, K {len(model['df'])}, {steps} step"
+    size += "s" * (steps > 1)
     for fn, peer, agreeing in (
         ("SMM_EM", peers.studenttmixture_steps, 1),
         ("GMM_EM", peers.scikit_learn_steps, steps),
@@ -84,7 +85,7 @@ def em_work(data: Path | None) -> Iterator[Work]:
     yield from em(*points(12, 100_000, 10), 10)
     yield from em(*points(50, 20_000, 5), 10)
     yield from em(*points(70, 30_000, 10), 5)
-    if data:
+    if data and (data / "set5_patches.mat").exists():
         X = mp.load_mat(data / "set5_patches.mat").X.astype(float)
         start = mp.load_mat(data / "expected.mat").set5_patches.model_in
         model = {**start, "weights": start.weights.ravel(), "df": start.df.ravel()}
