@@ -76,7 +76,7 @@ def test_cluster_cuts_as_scipy_does():
     distances = np.random.default_rng(0).random(45)
     for k in range(1, 11):
         ours = matlab.cluster(matlab.linkage(distances), k)
-        theirs = hierarchy.fcluster(hierarchy.linkage(distances, "average"), k, "maxclust")
+        theirs = hierarchy.cut_tree(hierarchy.linkage(distances, "average"), k).ravel()
         assert np.array_equal(ours[:, None] == ours, theirs[:, None] == theirs)
 
 

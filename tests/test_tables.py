@@ -107,3 +107,9 @@ def test_skipped_lines_are_reported(read):
     ]
     assert read(BODY + ",,\n" + BODY).notes == ["skipped 1 row(s) of empty cells, first line 4"]
     assert "say --header" in read("400,450,500\n" + BODY).notes[0]
+
+
+def test_an_open_quote_does_not_swallow_rows(read):
+    assert read('1,2,"two\nlines"\n3,4,b\n', ["1-2"]).values.tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(MatportError, match="line 2: a quote is not closed"):
+        read('1,2,a\n3,4,"b\n5,6,c\n7,8,d\n', ["1-2"])

@@ -18,7 +18,7 @@ def _start(args: Namespace, other_inputs: list[Path], width: int | None = None) 
     return read_data(
         args.file,
         var=args.var,
-        columns=args.columns and ",".join(args.columns).split(","),
+        columns=args.columns and args.columns.split(","),
         transpose=args.transpose,
         width=width,
         delimiter=args.delimiter,

@@ -45,7 +45,7 @@ def _add_fit_options(parser: argparse.ArgumentParser) -> None:
     _add_plot_option(parser)
     add = parser.add_argument_group("reading FILE").add_argument
     add("--var", metavar="NAME", help="the array in a .mat file, such as depImg.imgNormals")
-    add("--columns", nargs="+", metavar="LIST", help="names or 1-based numbers: x,y,z or 1,3-5")
+    add("--columns", metavar="LIST", help="names or 1-based numbers: x,y,z or 1,3-5")
     add("--transpose", action="store_true", help="FILE has a column per observation")
     add = parser.add_argument_group("only for a table that is refused as ambiguous").add_argument
     add("--delimiter", choices=["comma", "semicolon", "tab", "pipe", "space"])

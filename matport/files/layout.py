@@ -35,7 +35,13 @@ def split_rows(lines: list[str], mark: str) -> Iterator[Row]:
     if mark == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     reader = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+    done = 0
     for cells in reader:
+        # A quoted cell may run over several lines, but not over lines that are rows themselves.
+        inside = lines[done + 1 : reader.line_num]
+        if inside and any(line.count(mark) >= lines[done].count(mark) > 0 for line in inside):
+            raise MatportError(f"line {done + 1}: a quote is not closed, and hides the next rows")
+        done = reader.line_num
         if any(map(str.strip, cells)):
             yield reader.line_num, cells
         elif lines[reader.line_num - 1] == '""':  # how pandas writes NaN in a single column
