@@ -51,8 +51,8 @@ class ClassLikelihood:
         self.arithmetic = arithmetic
 
     def __call__(self, X1: Floats) -> Floats:
-        logClassCondLiklihood = self.base_two @ X1  # m:55,57
-        return np.exp2(logClassCondLiklihood, out=logClassCondLiklihood)  # m:60
+        log2ClassCondLiklihood = self.base_two @ X1  # m:55,57
+        return np.exp2(log2ClassCondLiklihood, out=log2ClassCondLiklihood)  # m:60
 
     def mixture(
         self, ClassCondLiklihood: Floats, X1: Floats, rows: Ints | slice = slice(None)

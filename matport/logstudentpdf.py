@@ -43,7 +43,7 @@ class Mahalanobis:
             # Centring first keeps the digits of data that lie far from the origin.
             Q = products.lower_times(self.inverse[k], X - self.means[k])  # m:5,13
             np.einsum("kdn,kdn->kn", Q, Q, out=var[k])  # m:14-15
-            del Q
+            del Q  # or it would stay in memory while the next one is made
         return var
 
 
@@ -61,7 +61,7 @@ class StudentDensity:
         self.N123 = (N1 + N2 + N3)[:, None]  # m:20
 
     def __call__(self, X: Floats) -> tuple[Floats, Floats, Floats]:
-        var = self.distance(X)
+        var = self.distance(X)  # m:14
         logTerm = var / self.freedom + 1  # m:16
         np.log(logTerm, out=logTerm)  # m:16
         Y = self.power * logTerm  # m:16

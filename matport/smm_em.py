@@ -50,7 +50,7 @@ def smm_em(  # m:4
 
     K = len(weights)  # m:16
     d, N = X.shape  # m:17
-    Temp = np.empty((K, N))
+    Temp = np.empty((K, N))  # the only N-sized array; R and U exist one block at a time
     # R and U start as zeros, so at first every point's largest entry is in cluster 1.
     won = wonU = np.arange(K) == 0  # m:18-19
 

@@ -23,6 +23,10 @@ def test_argmax_of_tall_matrices(rows):
     assert matlab.argmax(np.eye(rows)).tolist() == list(range(1, rows + 1))
 
 
+def test_find_counts_from_one():
+    assert matlab.find(np.array([True, False, True])) == (1, 3)
+
+
 def test_round_takes_halves_away_from_zero():
     values = [0.5, 1.5, 2.5, -0.5, -2.5, 2.4, 0.49999999999999994]
     assert [matlab.round(x) for x in values] == [1, 2, 3, -1, -3, 2, 0]

@@ -12,7 +12,7 @@ from matport.files.mat import load_mat
 from matport.files.values import Struct, plain
 from matport.initialization import model_from_draws
 from matport.kmeanspp import nearest
-from matport.runtime.arguments import numbers, random_seed, shaped, struct
+from matport.runtime.arguments import random_seed, shaped, struct
 from matport.runtime.blocks import Blocks
 from matport.runtime.checks_mmpm import check_initialization
 from matport.runtime.errors import MatportError
@@ -154,8 +154,7 @@ def _passed_through(given: Any, result: Any) -> Any:
 def _initialization_from_record(inputs: Sequence[Any], model: Any) -> Model:
     """Recover the original's draws from its means: their points, or their k-means clusters."""
     X, K, conf, _ = check_initialization(inputs[0], inputs[1], inputs[2], None)
-    means = numbers(struct(model, "model", "means")["means"], "model.means")
-    means = shaped(means, "model.means", (len(X), K), "d x K")
+    means = shaped(struct(model, "model", "means")["means"], "model.means", (len(X), K), "d x K")
     centre = X.mean(axis=1, keepdims=True)
     with Blocks(X.shape[1], max(len(X), K)) as blocks:
         if conf.Initialization == "KMeans":

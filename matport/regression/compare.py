@@ -29,8 +29,6 @@ class Field:
     """How many entries are out of tolerance."""
     relative: float = 0.0
     """The worst error as a fraction of its entry's size; for labels, the fraction that differ."""
-    normwise: float = 0.0
-    """The largest error as a fraction of the field's largest magnitude."""
     problem: str = ""
     """A difference in size, kind or presence."""
 
@@ -150,7 +148,6 @@ def _entries(
     relative = np.where(error > 0, error / size, 0.0)
     count = int(np.count_nonzero(error > 0 if exact else relative > rtol))
     worst = np.unravel_index((error if exact else relative).argmax(), expected.shape)
-    largest = np.abs(expected).max(where=np.isfinite(expected), initial=0.0)
     return Field(
         path=path,
         index=subscript(expected.shape, list(map(int, worst))),
@@ -160,7 +157,6 @@ def _entries(
         tolerance=0.0 if exact or math.isinf(error[worst]) else rtol * float(size[worst]),
         count=count,
         relative=count / expected.size if exact else min(float(relative[worst]), 1.0),
-        normwise=float(error.max() / largest) if error.any() else 0.0,
     )
 
 

@@ -19,25 +19,23 @@ def locate(case: Case, outputs: Struct, rtol: float) -> str:
     with np.errstate(all="ignore"):
         size, error, _ = entry_errors(ours[:both], theirs[:both].astype(float), "llh", {})
     departs = np.flatnonzero(error > rtol * size)
+    last = int(departs[0]) + 1 if departs.size else both
     if departs.size:
-        last = int(departs[0]) + 1
         where = f"the log-likelihood first departs at iteration {last}"
     elif len(ours) != len(theirs):
-        last = both
         where = f"the log-likelihoods agree until one run stops, at iteration {both}"
     else:
-        last = both
         where = "the log-likelihood agrees at every iteration"
 
-    events: dict[str, list[int]] = {}
+    first_at: dict[str, int] = {}
 
     def note(step: EMStep) -> None:
         if step.iteration <= last:
             for k in step.thin:
-                events.setdefault(f"component {k} had too few points", []).append(step.iteration)
+                first_at.setdefault(f"component {k} had too few points", step.iteration)
             for k in step.rejected:
-                events.setdefault(f"chol rejected component {k}", []).append(step.iteration)
+                first_at.setdefault(f"chol rejected component {k}", step.iteration)
 
     replay(case, callback=note)
-    happened = [f"{event} (first at iteration {at[0]})" for event, at in events.items()]
+    happened = [f"{event} (first at iteration {at})" for event, at in first_at.items()]
     return "; ".join([where, *(happened[:6] or ["no chol rejection or thin component"])])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from matport.runtime.errors import MatportError
+from matport.runtime.matlab import find
 from matport.runtime.structs import Bools, EMStep, Floats, Model
 
 
@@ -33,18 +34,14 @@ def report(
     converged: bool,
 ) -> EMStep:
     """The callback's record, sharing no array with the loop."""
-
-    def numbers(mask: Bools) -> tuple[int, ...]:
-        return tuple((np.flatnonzero(mask) + 1).tolist())
-
     df = None if model.df is None else model.df.copy()
     return EMStep(
         iteration=iteration,
         llh=float(llh),
         model=Model(model.weights.copy(), model.means.copy(), model.covs.copy("K"), df),
-        kept=numbers(kept),
-        kept_u=() if kept_u is None else numbers(kept_u),
-        rejected=numbers(rejected),
-        thin=numbers(Nk < len(model.means) + 0.5),
+        kept=find(kept),
+        kept_u=() if kept_u is None else find(kept_u),
+        rejected=find(rejected),
+        thin=find(Nk < len(model.means) + 0.5),
         converged=bool(converged),
     )

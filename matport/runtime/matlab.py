@@ -33,6 +33,11 @@ def _first(found: Bools) -> Ints:
     return np.subtract(rows + 1, best, dtype=np.int64)
 
 
+def find(mask: Bools) -> tuple[int, ...]:
+    """The 1-based numbers of the true entries."""
+    return tuple((np.flatnonzero(mask) + 1).tolist())
+
+
 def round(x: float) -> int:
     """Halves go away from zero; Python's go to the even neighbour."""
     fraction, whole = math.modf(x)

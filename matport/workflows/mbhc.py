@@ -22,7 +22,16 @@ from matport.runtime.checks_mbhc import (
 )
 from matport.runtime.errors import MatportError
 from matport.runtime.products import with_ones
-from matport.runtime.structs import AllIC, ClusterParams, Floats, Ints, Params, Source, VMFStep
+from matport.runtime.structs import (
+    AllIC,
+    Bools,
+    ClusterParams,
+    Floats,
+    Ints,
+    Params,
+    Source,
+    VMFStep,
+)
 from matport.runtime.vmf import KAPPA_OVERFLOW, Arithmetic
 from matport.workflows import observations
 from matport.wplr import wplr
@@ -108,13 +117,10 @@ class MBHCFit:
         )
         source = self.clusters.src_params
         columns = {
-            "cluster": [str(k + 1) for k in range(self.numComp)],
-            "points": [f"{n:,}" for n in np.bincount(self.labels - 1, minlength=self.numComp)],
-            "weight": [f"{weight:.3f}" for weight in self.clusters.weight],
             "kappa": [f"{kappa:,.1f}" for kappa in source.kappa],
             "direction": [observations.short_vector(mu, "6.3f") for mu in source.mu],
         }
-        return observations.summary(title, columns, self.notes)
+        return observations.summary(title, self.labels, self.clusters.weight, columns, self.notes)
 
 
 def fit_mbhc(
@@ -145,22 +151,18 @@ def fit_mbhc(
 
     notes = []
     with Arithmetic(literal):
-        used: Any = slice(None)
         params, steps, k = _mixture(X, k_max, seed, literal, callback)
         # A zero row has log-density -kappa, which would swamp the criteria of such narrow clusters.
         zero = np.einsum("dn,dn->n", X, X) < LENGTH_SLACK**2
         narrow = any(step.source.kappa.max() > KAPPA_OVERFLOW for step in steps)
         if narrow and not literal and 0 < zero.sum() <= len(zero) - 3:
-            used = ~zero
-            params, steps, k = _mixture(X[:, used], k_max, seed, literal, callback)
+            params, steps, k = _mixture(X[:, ~zero], k_max, seed, literal, callback)
+            levels, allIC, _ = get_hc_ic_bd(X.T[~zero], params)
+            params = _with_zero_rows(params, X, zero)
+            allClust = np.column_stack([_nearest(X, level, literal) for level in levels])
             notes.append(f"{zero.sum():,} zero row(s) were left out of the fit, then labelled")
-        levels, allIC, allClust = get_hc_ic_bd(X.T[used], params, literal=literal)
-    if not isinstance(used, slice):
-        cp = _memberships(X, params.source, params.weight, literal)
-        label = matlab.argmax(cp.T)
-        cp[used], label[used] = params.cp, params.label
-        params = replace(params, cp=cp, label=label)
-        allClust = np.column_stack([_nearest(X, level, literal) for level in levels])
+        else:
+            levels, allIC, allClust = get_hc_ic_bd(X.T, params, literal=literal)
 
     if k < k_max:
         notes.append(f"there are only {k} distinct directions, so EM used {k} components")
@@ -215,6 +217,14 @@ def _mixture(
     return params, steps, k
 
 
+def _with_zero_rows(params: Params, X: Floats, zero: Bools) -> Params:
+    """A mixture fitted without the zero rows, with a label and memberships for them too."""
+    cp = _memberships(X, params.source, params.weight, literal=False)
+    label = matlab.argmax(cp.T)
+    cp[~zero], label[~zero] = params.cp, params.label
+    return replace(params, cp=cp, label=label)
+
+
 def _stop_reason(last: VMFStep) -> str:
     if last.converged:
         return "converged"
@@ -267,8 +277,7 @@ def _troubles(fit: MBHCFit) -> list[str]:
         notes.append(
             "the original's arithmetic overflowed, so these labels are wrong; drop literal"
         )
-    thin = np.flatnonzero(np.bincount(fit.labels - 1, minlength=fit.numComp) < 3) + 1
-    if thin.size:
+    if thin := matlab.find(np.bincount(fit.labels - 1, minlength=fit.numComp) < 3):
         notes.append(f"cluster {', '.join(map(str, thin))}: fewer points than the 3 dimensions")
     if fit.selection == "WPLR" and fit.numComp == len(fit.params.weight) - 1:
         notes.append("WPLR chose the most clusters that it can; there may be more, so raise k_max")

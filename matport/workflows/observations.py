@@ -8,7 +8,7 @@ import numpy as np
 
 from matport.runtime import arguments as arg
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import Floats
+from matport.runtime.structs import Floats, Ints
 
 
 def rows(data: Any, name: str, columns: Sequence[Any] | None = None) -> Floats:
@@ -62,8 +62,15 @@ def chosen_seed(seed: int | None) -> int:
     return int.from_bytes(os.urandom(3), "big") if given is None else given
 
 
-def summary(title: str, columns: dict[str, list[str]], notes: Sequence[str]) -> str:
-    """A title, a right-aligned table and the notes."""
+def summary(
+    title: str, labels: Ints, weights: Floats, own: dict[str, list[str]], notes: Sequence[str]
+) -> str:
+    """A title, each cluster's size, weight and the method's `own` columns, and the notes."""
+    columns = {
+        "cluster": [str(k + 1) for k in range(len(weights))],
+        "points": [f"{n:,}" for n in np.bincount(labels - 1, minlength=len(weights))],
+        "weight": [f"{weight:.3f}" for weight in weights],
+    } | own
     widths = [max(map(len, [name, *cells])) for name, cells in columns.items()]
     table = [list(columns), *zip(*columns.values(), strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)) for row in table]

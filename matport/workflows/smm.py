@@ -80,13 +80,10 @@ class SMMFit(Run):
             f"log-likelihood per point {out.llh[-1]:.6g}"
         )
         columns = {
-            "cluster": [str(k + 1) for k in range(K)],
-            "points": [f"{n:,}" for n in np.bincount(self.labels - 1, minlength=K)],
-            "weight": [f"{weight:.3f}" for weight in out.weights],
             "df": [f"{df:.3g}" for df in out.df],
             "mean": [observations.short_vector(mean, "9.4g") for mean in out.means.T],
         }
-        return observations.summary(title, columns, self.notes)
+        return observations.summary(title, self.labels, out.weights, columns, self.notes)
 
 
 def fit_smm(
@@ -239,7 +236,7 @@ def _flat(covs: Floats) -> tuple[int, ...]:
     stack = covs.transpose(2, 0, 1)
     floor = 4 * matlab.eps + 1e-13 * stack.diagonal(axis1=1, axis2=2)
     _, p = matlab.chol(stack - floor[:, :, None] * np.eye(len(covs)))
-    return tuple((np.flatnonzero(p) + 1).tolist())
+    return matlab.find(p)
 
 
 def _troubles(run: Run, d: int) -> list[str]:
