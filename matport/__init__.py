@@ -22,7 +22,9 @@ __version__ = "0.2.0"
 
 __all__ = [
     "DeviationWarning",
+    "MBHCFit",
     "MatportError",
+    "SMMFit",
     "annihilate_comp",
     "assert_matches",
     "bd_vmfmm",
@@ -49,16 +51,20 @@ if TYPE_CHECKING:
     from matport.files.mat import load_mat, save_mat
     from matport.regression.check import check_case
     from matport.regression.compare import assert_matches
-    from matport.workflows.mbhc import fit_mbhc
+    from matport.workflows.directions.fit import fit_mbhc
+    from matport.workflows.directions.result import MBHCFit
     from matport.workflows.saved import load_fit
-    from matport.workflows.smm import fit_smm
+    from matport.workflows.student.fit import fit_smm
+    from matport.workflows.student.result import SMMFit
 
 # Imported on first use. The ports cannot be: each function has to replace its module's name here.
 _DEFERRED = {
+    "MBHCFit": "workflows.directions.result",
+    "SMMFit": "workflows.student.result",
     "assert_matches": "regression.compare",
     "check_case": "regression.check",
-    "fit_mbhc": "workflows.mbhc",
-    "fit_smm": "workflows.smm",
+    "fit_mbhc": "workflows.directions.fit",
+    "fit_smm": "workflows.student.fit",
     "load_fit": "workflows.saved",
     "load_mat": "files.mat",
     "save_mat": "files.mat",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from matport.runtime.calls import port
-from matport.runtime.checks_mbhc import check_annihilate_comp
+from matport.runtime.checks.mbhc import check_annihilate_comp
 from matport.runtime.structs import Params, StructLike
 
 

@@ -25,7 +25,7 @@ from matport import matlab
 from matport.get_theta_from_eta import get_theta_from_eta
 from matport.kmeanspp import kmeanspp
 from matport.runtime.calls import port
-from matport.runtime.checks_mbhc import check_bd_vmfmm, require_start_clusters
+from matport.runtime.checks.mbhc import check_bd_vmfmm, require_start_clusters
 from matport.runtime.em import report_vmf
 from matport.runtime.repair import Repair, kappa_limit
 from matport.runtime.structs import Params, Source, VMFStep, blank

@@ -23,7 +23,7 @@ from matport import matlab
 from matport.get_theta_from_eta import get_theta_from_eta
 from matport.ic_values import ic_values
 from matport.runtime.calls import notify, port
-from matport.runtime.checks_mbhc import check_get_hc_ic_bd
+from matport.runtime.checks.mbhc import check_get_hc_ic_bd
 from matport.runtime.repair import Repair
 from matport.runtime.structs import AllIC, ClusterParams, Floats, Ints, Param, StructLike, blank
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from matport import matlab
 from matport.runtime.calls import port
-from matport.runtime.checks_mbhc import check_get_theta_from_eta
+from matport.runtime.checks.mbhc import check_get_theta_from_eta
 
 
 @port

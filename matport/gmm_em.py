@@ -14,7 +14,7 @@ from matport import matlab
 from matport.loggausspdf import loggausspdf
 from matport.logsumexp import logsumexp
 from matport.runtime.calls import port
-from matport.runtime.checks_mmpm import check_gmm_em
+from matport.runtime.checks.mmpm import check_gmm_em
 from matport.runtime.em import report, require_alive
 from matport.runtime.structs import EMStep, GaussianModelOut, Model, StructLike, blank
 

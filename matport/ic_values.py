@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from matport import matlab
 from matport.runtime.calls import port
-from matport.runtime.checks_mbhc import check_ic_values
+from matport.runtime.checks.mbhc import check_ic_values
 from matport.runtime.repair import Repair
 from matport.runtime.structs import StructLike, ValIC, blank
 

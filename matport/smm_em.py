@@ -18,7 +18,7 @@ from matport.logstudentpdf import logstudentpdf
 from matport.logsumexp import logsumexp
 from matport.matlab import eps, realmin
 from matport.runtime.calls import port
-from matport.runtime.checks_mmpm import check_smm_em
+from matport.runtime.checks.mmpm import check_smm_em
 from matport.runtime.em import report, require_alive
 from matport.runtime.structs import EMStep, Model, StructLike, StudentModelOut, blank
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from matport import matlab
 from matport.runtime.calls import port
-from matport.runtime.checks_mbhc import check_wplr
+from matport.runtime.checks.mbhc import check_wplr
 from matport.runtime.structs import Floats
 
 

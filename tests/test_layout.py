@@ -4,7 +4,16 @@ import ast
 
 from support.originals import ROOT
 
-RANKS = ["matlab", "runtime", "files matport", "regression workflows superres", "plots", "cli"]
+RANKS = [
+    "parallel",
+    "matlab",
+    "runtime",
+    "files matport",
+    "tracing",
+    "regression workflows superres",
+    "plots",
+    "cli",
+]
 RANK = {name: rank for rank, names in enumerate(RANKS) for name in names.split()}
 
 

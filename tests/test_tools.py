@@ -4,12 +4,13 @@ import pytest
 from differential import SHARES, draw
 from helpers import CASES
 from side_by_side import page
-from support import mfile, originals
+from support import originals
 from support.golden_calls import golden_calls
-from support.tags import listed, tags
 from support.traces import Record
 
 from matport.regression.cases import PORTS
+from matport.tracing import mfile
+from matport.tracing.tags import listed, tags
 
 PORT = '"""A port.\n\nOmitted:\n    m:3  "clear" <it>\n"""\nx = (1 <\n     2)  # m:1-2\n'
 

@@ -9,8 +9,9 @@ from string import Template
 
 import numpy as np
 from support import originals, traces
-from support.tags import listed, tags
 from support.traces import Record
+
+from matport.tracing.tags import listed, tags
 
 Traces = dict[str, list[Record]]
 MOST_SIZES = 8

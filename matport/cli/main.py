@@ -4,10 +4,24 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
-from matport import MatportError
-from matport.cli.options.parser import build_parser
+from matport import MatportError, __version__
+from matport.cli import audit, check, demo, mbhc, predict, smm, sr, trace
+from matport.cli.commands import Parser
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="matport",
+        description="Student-t mixtures (SMM_EM.m) and direction clustering (get_HC_IC_BD.m).",
+    )
+    parser.add_argument("--version", action="version", version=f"matport {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for group in smm, mbhc, predict, demo, sr, check, audit, trace:
+        group.add_commands(commands)
+    examples = [str(command.epilog).splitlines()[1] for command in commands.choices.values()]
+    parser.epilog = "\n".join(["examples:", *examples])
+    return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,8 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
             args = build_parser().parse_args(argv)
-            module, handler = args.handler.split(".")
-            return getattr(import_module(f"matport.cli.{module}"), handler)(args)
+            return args.handler(args)
         finally:
             _flush()
     except KeyboardInterrupt:

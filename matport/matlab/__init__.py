@@ -15,7 +15,7 @@ from matport.matlab.random import randperm, recorded_draws, rng
 from matport.matlab.reductions import dot, max, max_value, min, sum
 from matport.matlab.scalars import divide, eps, fzero, realmin, round
 from matport.matlab.sorting import median, sort_index
-from matport.matlab.threads import parfor, session
+from matport.parallel.threads import parfor, session
 
 __all__ = [
     "accumulate",

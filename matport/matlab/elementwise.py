@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from matport.matlab.arrays import Array
-from matport.matlab.threads import GRAIN, in_pieces
+from matport.parallel.threads import GRAIN, in_pieces
 
 
 def _threaded(function: np.ufunc, cost: int) -> Callable[[Array], Array]:

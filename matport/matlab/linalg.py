@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from matport.matlab.arrays import Array
-from matport.matlab.threads import GRAIN, in_fixed_pieces, in_pieces
+from matport.parallel.threads import GRAIN, in_fixed_pieces, in_pieces
 
 PANEL = 24
 """Rows of a triangular matrix to multiply at a time."""

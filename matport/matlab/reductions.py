@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from matport.matlab.arrays import Array
-from matport.matlab.threads import GRAIN, in_fixed_pieces, in_pieces
+from matport.parallel.threads import GRAIN, in_fixed_pieces, in_pieces
 
 
 def _reduce(function: np.ufunc, A: Array, dim: int, keepdims: bool) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from matport.matlab.arrays import Array
-from matport.matlab.threads import in_pieces
+from matport.parallel.threads import in_pieces
 
 
 def sort_index(A: Array) -> Array:

@@ -10,8 +10,8 @@ from matplotlib.patches import Patch
 from matport import matlab, wplr
 from matport.plots import style
 from matport.runtime.errors import MatportError
-from matport.workflows.mbhc import CRITERIA
-from matport.workflows.mbhc_result import MBHCFit
+from matport.workflows.directions.fit import CRITERIA
+from matport.workflows.directions.result import MBHCFit
 
 
 def plot_sphere(fit: MBHCFit, ax: Axes | None = None) -> Axes:

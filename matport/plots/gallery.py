@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from matplotlib.figure import Figure
 
 from matport import MatportError, plots
-from matport.workflows.mbhc_result import MBHCFit
-from matport.workflows.smm_result import SMMFit
+from matport.workflows.directions.result import MBHCFit
+from matport.workflows.student.result import SMMFit
 
 
 def pictures(fit: SMMFit | MBHCFit) -> Iterator[tuple[str, Figure]]:

@@ -11,8 +11,8 @@ from matport.runtime import arguments as arg
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import Floats, GaussianModelOut, Ints, Model
 from matport.workflows import densities
-from matport.workflows.search import search
-from matport.workflows.smm_result import SMMFit, assess
+from matport.workflows.student.result import SMMFit, assess
+from matport.workflows.student.search import search
 
 RADIUS = 2
 """The Mahalanobis distance at which ellipses are drawn."""

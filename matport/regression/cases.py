@@ -14,7 +14,7 @@ from matport.files.atomic import PathLike
 from matport.files.mat import load_mat
 from matport.files.values import Struct, plain
 from matport.runtime.arguments import random_seed, shaped, struct
-from matport.runtime.checks_mmpm import check_initialization
+from matport.runtime.checks.mmpm import check_initialization
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import EMStep, Ints, fields_of
 

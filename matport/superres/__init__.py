@@ -1,15 +1,15 @@
 """MMPM's super-resolution: the ports of its image code, and the experiment built on them."""
 
 from matport.superres.evaluation import evaluate
-from matport.superres.extract import extract
-from matport.superres.fea_curv_extract import fea_curv_extract
 from matport.superres.imresize import imresize
-from matport.superres.overlap_add import overlap_add
-from matport.superres.sampling_grid import sampling_grid
-from matport.superres.spp_pca import spp_pca
-from matport.superres.spp_test import spp_test
-from matport.superres.sr_func_mmpm_g import sr_func_mmpm_g
-from matport.superres.sr_func_mmpm_s import sr_func_mmpm_s
+from matport.superres.ports.extract import extract
+from matport.superres.ports.fea_curv_extract import fea_curv_extract
+from matport.superres.ports.overlap_add import overlap_add
+from matport.superres.ports.sampling_grid import sampling_grid
+from matport.superres.ports.spp_pca import spp_pca
+from matport.superres.ports.spp_test import spp_test
+from matport.superres.ports.sr_func_mmpm_g import sr_func_mmpm_g
+from matport.superres.ports.sr_func_mmpm_s import sr_func_mmpm_s
 from matport.superres.training import train
 from matport.superres.upscaling import upscale
 

@@ -10,7 +10,7 @@ from matport import matlab
 from matport.files.mat import load_mat
 from matport.files.values import Cell, Struct, plain
 from matport.runtime import arguments as arg
-from matport.runtime.checks_mmpm import check_mixture, not_positive_definite
+from matport.runtime.checks.mmpm import check_mixture, not_positive_definite
 from matport.runtime.errors import MalformedArgument, MatportError
 from matport.runtime.structs import Floats, Ints, Model, StructLike, fields_of
 

@@ -11,10 +11,10 @@ from matport.files.values import Struct
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import Floats, Ints
 from matport.superres import images
-from matport.superres.checks import Features
-from matport.superres.extract import extract
 from matport.superres.images import Source
 from matport.superres.imresize import imresize
+from matport.superres.ports.checks import Features
+from matport.superres.ports.extract import extract
 
 logger = logging.getLogger(__name__)
 

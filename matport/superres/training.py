@@ -12,17 +12,17 @@ from matport import gmm_em, initialization, matlab, smm_em
 from matport.files.atomic import PathLike
 from matport.files.values import Cell, Struct, plain
 from matport.runtime import arguments as arg
-from matport.runtime.checks_mmpm import em_doubles
+from matport.runtime.checks.mmpm import em_doubles
 from matport.runtime.errors import MatportError
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import EMStep, Floats, fields_of
 from matport.superres import images as files
-from matport.superres.checks import Features
 from matport.superres.conf import settings
-from matport.superres.fea_curv_extract import fea_curv_extract
 from matport.superres.patches import BATCH, draw, survey
+from matport.superres.ports.checks import Features
+from matport.superres.ports.fea_curv_extract import fea_curv_extract
+from matport.superres.ports.spp_pca import spp_pca
 from matport.superres.shapes import from_shapes
-from matport.superres.spp_pca import spp_pca
 
 logger = logging.getLogger(__name__)
 

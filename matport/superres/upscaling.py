@@ -11,11 +11,11 @@ from matport.runtime.calls import notify, port
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import Floats, Ints, StructLike
 from matport.superres import images
-from matport.superres.checks import check_mix_match
 from matport.superres.conf import Conf, read_conf
 from matport.superres.images import Image, Source
 from matport.superres.imresize import imresize
-from matport.superres.sr_func_mmpm_s import sr_func_mmpm
+from matport.superres.ports.checks import check_mix_match
+from matport.superres.ports.sr_func_mmpm_s import sr_func_mmpm
 
 MIX_MATCH = (1, 3, 4)
 """How many components the authors blend in the smooth, middle and detailed groups."""

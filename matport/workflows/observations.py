@@ -8,7 +8,7 @@ import numpy as np
 
 from matport.runtime import arguments as arg
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import Floats
+from matport.runtime.structs import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,13 @@ def new_table(new: Any, d: int, columns: Sequence[str] | None, *, holes: bool = 
             f"{found.values.shape[1]}"
         )
     return found
+
+
+def stored_labels(value: Any, name: str, K: int) -> Ints:
+    """The labels in a saved fit of K clusters, as a matrix of whole numbers."""
+    labels = np.atleast_2d(arg.numbers(value, name))
+    arg.refuse(~np.isin(labels, range(K + 1)), labels, name, "it is no cluster number")
+    return labels.astype(np.int64)
 
 
 def _names(data: Any) -> list[str] | None:

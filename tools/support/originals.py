@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from support import mfile
+from matport.tracing import mfile
 
 ROOT = Path(__file__).resolve().parents[2]
 GOLDEN = ROOT / "golden"
@@ -30,14 +30,14 @@ FILES = {
     "annihilate_comp": "MBHC-FMM/annihilateComp.m",
     "kmeanspp": "MBHC-FMM/kmeanspp.m",
     "wplr": "MBHC-FMM/wplr.m",
-    "superres/sr_func_mmpm_s": "MMPM/SRFunc_MMPM_S.m",
-    "superres/sr_func_mmpm_g": "MMPM/SRFunc_MMPM_G.m",
-    "superres/extract": "MMPM/ToolKit/extract.m",
-    "superres/sampling_grid": "MMPM/ToolKit/sampling_grid.m",
-    "superres/overlap_add": "MMPM/ToolKit/overlap_add.m",
-    "superres/fea_curv_extract": "MMPM/fea_curv_extract.m",
-    "superres/spp_pca": "MMPM/SPP_PCA.m",
-    "superres/spp_test": "MMPM/SPPTest.m",
+    "superres/ports/sr_func_mmpm_s": "MMPM/SRFunc_MMPM_S.m",
+    "superres/ports/sr_func_mmpm_g": "MMPM/SRFunc_MMPM_G.m",
+    "superres/ports/extract": "MMPM/ToolKit/extract.m",
+    "superres/ports/sampling_grid": "MMPM/ToolKit/sampling_grid.m",
+    "superres/ports/overlap_add": "MMPM/ToolKit/overlap_add.m",
+    "superres/ports/fea_curv_extract": "MMPM/fea_curv_extract.m",
+    "superres/ports/spp_pca": "MMPM/SPP_PCA.m",
+    "superres/ports/spp_test": "MMPM/SPPTest.m",
 }
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from support import mfile, octave
+from matport.tracing import mfile
+from support import octave
 from support.originals import FILES, GOLDEN
 
 TRACES = GOLDEN / "traces"

@@ -1,0 +1,7 @@
+"""`matport audit`."""
+
+from typing import Any
+
+
+def add_commands(commands: Any) -> None:
+    pass

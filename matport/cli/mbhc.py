@@ -1,0 +1,48 @@
+"""`matport mbhc`."""
+
+from argparse import Namespace
+from typing import Any
+
+import matport
+from matport.cli.commands import command
+from matport.cli.fitting import add_fit_options, prepare_fit, read_table
+from matport.cli.messages import working
+from matport.cli.output import deliver
+
+EXAMPLES = """
+  matport mbhc depImg.mat --var depImg.imgNormals --seed 1 -o fit.mat
+  matport mbhc household.csv --columns 1,2,4 --normalize --kmax 5 --clusters 2"""
+
+
+def add_commands(commands: Any) -> None:
+    parser = command(
+        commands,
+        "mbhc",
+        run,
+        "cluster 3-D directions and choose the number of clusters",
+        EXAMPLES,
+    )
+    add = parser.add_argument
+    add("--kmax", type=int, default=15, metavar="K", help="components before merging (15)")
+    add("--clusters", type=int, metavar="K", help="fix the number of clusters")
+    add("--criterion", default="BIC", help="BIC (default), ICL, AIC or Beta_min")
+    add("--normalize", action="store_true", help="use only the direction of each row")
+    add("--literal", action="store_true", help="run the authors' demo exactly")
+    add_fit_options(parser)
+
+
+def run(args: Namespace) -> int:
+    prepare_fit(args, [])
+    vectors = read_table(args, None, directions=True)
+    with working():
+        fit = matport.fit_mbhc(
+            vectors,
+            args.kmax,
+            seed=args.seed,
+            literal=args.literal,
+            criterion=args.criterion,
+            n_clusters=args.clusters,
+            normalize=args.normalize,
+        )
+    deliver(fit, args.output, ["memberships"] * args.details, args.plot)
+    return 0

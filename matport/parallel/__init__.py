@@ -1,0 +1,1 @@
+"""The threads behind `parfor`, and the limit on BLAS's own threads."""

@@ -1,0 +1,1 @@
+"""The checks that each port makes of its arguments."""

@@ -1,0 +1,1 @@
+"""The ports of MMPM's image code, one for each .m file, and their argument checks."""

@@ -1,0 +1,1 @@
+"""What a port and its original compute at each line."""

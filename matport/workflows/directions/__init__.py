@@ -1,0 +1,1 @@
+"""`fit_mbhc`: its search for a start, and its result."""

@@ -1,0 +1,173 @@
+"""A fitted hierarchy of directions, and what can be done with it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from matport import matlab
+from matport.files.values import Cell
+from matport.runtime.errors import MatportError
+from matport.runtime.structs import AllIC, ClusterParams, Floats, Ints, Params
+from matport.workflows import densities, observations, samples, summary
+from matport.workflows.directions import rows as directions
+from matport.workflows.directions.rows import Directions
+
+SETTINGS = "selection criterion wt iterations stop_reason literal weighted normalize white tree"
+"""The fields that a saved fit keeps in its struct `settings`."""
+
+
+def most_probable(rows: Directions, level: ClusterParams, weighted: bool) -> Ints:
+    """Each row's cluster, or 0 in a hole. The authors' labels are not `weighted`."""
+    with matlab.session():
+        logs = densities.directional(rows.vectors, level.src_params)
+        logs += np.log(level.weight) if weighted else 0
+        return matlab.max(logs, dim=2)[1] * rows.present
+
+
+@dataclass(eq=False, repr=False)
+class MBHCFit:
+    """The result of `fit_mbhc` or `load_fit`, with the demo's variables under their own names."""
+
+    params: Params
+    """After annihilation. Its `label` and `cp` have no rows for the holes."""
+    Clusters_Params: list[ClusterParams]
+    allIC_BD: AllIC
+    allClust_BD: Ints
+    numComp: int
+    seed: int
+    selection: str = "unknown"
+    """How `numComp` was chosen: "minimum", "WPLR" or "fixed"."""
+    criterion: str = "BIC"
+    wt: Floats = field(default_factory=lambda: np.array([1.0, 30]))
+    iterations: int = 0
+    stop_reason: str = "unknown"
+    """Why EM stopped: "converged", "iteration limit" or, only with `literal`, "overflow"."""
+    literal: bool = False
+    weighted: bool = False
+    """Whether the labels take the clusters' weights into account. The authors' do not."""
+    normalize: bool = False
+    white: float = 0.0
+    """If the input was a normal map, its value for +1."""
+    tree: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    """The hierarchy as MATLAB's `Z`: rows of [node, node, height], nodes counted from 1."""
+    columns: list[str] | None = None
+    image_shape: tuple[int, ...] | None = None
+    notes: list[str] = field(default_factory=list)
+    known: Directions | None = None
+    """The fitted rows. A saved fit does not keep them."""
+
+    @property
+    def labels(self) -> Ints:
+        """The cluster of each row, from 1, or 0 in a hole: the demo's `finalClust`."""
+        return self.allClust_BD[:, self.numComp - 1]
+
+    finalClust = labels
+
+    @property
+    def label_image(self) -> Ints:
+        """The labels of an H x W x 3 input, as H x W."""
+        if self.image_shape is None:
+            raise MatportError("label_image needs a fit to an H x W x 3 image")
+        return self.labels.reshape(self.image_shape, order="F")
+
+    @property
+    def clusters(self) -> ClusterParams:
+        """The mixture at the chosen level."""
+        return self.Clusters_Params[self.numComp - 1]
+
+    @property
+    def bic(self) -> float:
+        """The authors' BIC of the chosen level. Lower is better."""
+        return float(self.allIC_BD.BIC[self.numComp - 1])
+
+    @property
+    def converged(self) -> bool:
+        return self.stop_reason == "converged"
+
+    @property
+    def vectors(self) -> Floats:
+        """The directions, N x 3, with zeros in the holes."""
+        return self._known().vectors
+
+    @property
+    def memberships(self) -> Floats:
+        """N x numComp: the probability that each row belongs to each cluster, or 0 in a hole."""
+        return self._posterior(self._known())[0]
+
+    def _known(self) -> Directions:
+        if self.known is None:
+            raise MatportError("a loaded fit does not hold its data; pass them to predict_proba")
+        return self.known
+
+    def _new(self, new: Any) -> Directions:
+        rows = observations.new_table(new, 3, self.columns, holes=True).values
+        maps = bool(self.white) or not self.normalize  # a few rows can look like one by chance
+        return directions.prepared(rows, "new", self.normalize, self.literal, maps)
+
+    def _posterior(self, rows: Directions) -> tuple[Floats, Floats]:
+        logs = densities.directional(rows.vectors, self.clusters.src_params)
+        R, total = densities.posterior(logs, self.clusters.weight)
+        return R * rows.present[:, None], np.where(rows.present, total, np.nan)
+
+    def predict(self, new: Any) -> Ints:
+        """The cluster of each new direction, by the rule that gave `labels`."""
+        return most_probable(self._new(new), self.clusters, self.weighted)
+
+    def predict_image(self, new: Any) -> Ints:
+        """The same for an H x W x 3 image, as H x W."""
+        if np.ndim(new) != 3:
+            raise MatportError("predict_image needs an H x W x 3 image")
+        return self.predict(new).reshape(np.shape(new)[:2], order="F")
+
+    def predict_proba(self, new: Any) -> Floats:
+        """Each row's memberships. Column k - 1 belongs to cluster k."""
+        return self._posterior(self._new(new))[0]
+
+    def score_samples(self, new: Any) -> Floats:
+        """The log-density of each row on the sphere, or NaN in a hole."""
+        return self._posterior(self._new(new))[1]
+
+    def sample(self, n_samples: int = 1, *, seed: int | None = None) -> tuple[Floats, Ints]:
+        """Directions drawn from the chosen mixture, cluster by cluster, and their labels."""
+        source = self.clusters.src_params
+        return samples.from_mixture(
+            n_samples,
+            self.clusters.weight,
+            seed,
+            lambda rng, n, k: samples.von_mises_fisher(rng, n, source.mu[k], source.kappa[k]),
+        )
+
+    def variables(self) -> dict[str, Any]:
+        """Everything worth keeping, for `save_mat` and `load_fit`."""
+        names = "params", "Clusters_Params", "allIC_BD", "allClust_BD", "numComp", "seed"
+        return {name: getattr(self, name) for name in names} | {
+            "finalClust": self.labels[:, None],
+            **({"label_image": self.label_image} if self.image_shape else {}),
+            "columns": Cell(self.columns or []),
+            "notes": Cell(self.notes),
+            "settings": {name: getattr(self, name) for name in SETTINGS.split()},
+        }
+
+    def __repr__(self) -> str:
+        holes, K = int(np.sum(self.labels == 0)), len(self.params.weight)
+        how = {
+            "WPLR": f" by the knee of {self.criterion} (WPLR)",
+            "minimum": f" by the lowest {self.criterion}",
+            "fixed": " by request",
+        }.get(self.selection, "")
+        if self.selection == "minimum" and self.numComp == K > 1:
+            how += "; no more were tried"
+        holes_text = f" and {holes:,} hole{'s' * (holes > 1)} (label 0)" * bool(holes)
+        size = f"N = {len(self.labels) - holes:,}" + holes_text
+        size += f", decoded as x/{self.white / 2:g} - 1" * bool(self.white)
+        head = [
+            f"von Mises-Fisher hierarchy: {size}, seed {self.seed}",
+            f"{K} components; {self.numComp} chosen{how}",
+        ]
+        source = self.clusters.src_params
+        own = {
+            "kappa": [f"{kappa:,.1f}" for kappa in source.kappa],
+            "direction": [summary.short_vector(mu, "z6.3f") for mu in source.mu],
+        }
+        return summary.summary(head, self.labels, self.clusters.weight, own, self.notes)

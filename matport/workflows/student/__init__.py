@@ -1,0 +1,1 @@
+"""`fit_smm`: its search for a start, and its result."""

@@ -1,0 +1,29 @@
+"""Rebuild an SMMFit from the variables of a saved file."""
+
+import numpy as np
+
+from matport.files.values import Struct
+from matport.runtime import arguments as arg
+from matport.runtime.checks.mmpm import check_mixture
+from matport.runtime.structs import StudentModelOut
+from matport.workflows.observations import stored_labels
+from matport.workflows.student.result import SMMFit
+
+
+def restore(found: Struct) -> SMMFit:
+    weights, means = (np.size(found.model_out[name]) for name in ("weights", "means"))
+    d = means // max(weights, 1)
+    model = check_mixture(found.model_out, "model_out", d, student=True)
+    llh = arg.vector(found.model_out.llh, "model_out.llh", finite=False)
+    conf = dict(found.conf) | {"iter_em": arg.whole(found.conf.iter_em, "conf.iter_em")}
+    stopped = len(llh) > 2 and abs(llh[-1] - llh[-2]) < conf["tol"] * abs(llh[-1])
+    return SMMFit(
+        model_in=check_mixture(found.model_start, "model_start", d, student=True),
+        conf=conf,
+        model_out=StudentModelOut(llh, **vars(model)),
+        labels=stored_labels(found.labels, "labels", weights).ravel(),
+        llh=float(found.get("llh", llh[-1])),
+        seed=arg.whole(found.seed, "seed", least=0),
+        stop_reason=found.get("stop_reason", "converged" if stopped else "iteration limit"),
+        scores={int(k): float(score) for k, score in found.get("scores", [])},
+    )
