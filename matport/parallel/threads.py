@@ -103,6 +103,17 @@ def session() -> Iterator[None]:
             team.close()
 
 
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """A session in which the calling thread runs every pass and every piece itself, in order."""
+    with session():
+        token = _team.set(_ALONE)
+        try:
+            yield
+        finally:
+            _team.reset(token)
+
+
 def allowed() -> int:
     """How many threads a session has, or would have."""
     with session():

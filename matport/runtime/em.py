@@ -27,6 +27,15 @@ def require_alive(mass: Floats, iteration: int) -> None:
     )
 
 
+def thin_components(Nk: Floats | Ints, d: int) -> tuple[int, ...]:
+    """The components, counted from 1, that hold no more points than there are dimensions.
+
+    `Nk` is each component's total membership, which is taken to the nearest whole point. So few
+    points cannot span d dimensions, so such a component's covariance is singular.
+    """
+    return tuple(matlab.find(Nk < d + 0.5).tolist())
+
+
 def report(
     callback: Callable[[EMStep], object],
     llh: Floats,
@@ -46,7 +55,7 @@ def report(
         kept=tuple(kept.tolist()),
         kept_u=() if kept_u is None else tuple(kept_u.tolist()),
         rejected=tuple(matlab.find(np.array(rejected)).tolist()),
-        thin=tuple(matlab.find(Nk < len(model.means) + 0.5).tolist()),
+        thin=thin_components(Nk, len(model.means)),
         converged=bool(abs(llh[-1] - llh[-2]) < tol * abs(llh[-1])),
     )
     notify(callback, step)
