@@ -14,9 +14,9 @@ from helpers import golden, needs_octave
 from PIL import Image
 from support import octave
 from support.originals import GOLDEN, ROOT
-from support.pictures import picture
 
 import matport as mp
+from matport.regression.suite.pictures import picture
 from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -5,10 +5,10 @@ from differential import SHARES, draw
 from helpers import CASES
 from side_by_side import page
 from support import originals
-from support.golden_calls import golden_calls
 from support.traces import Record
 
 from matport.regression.cases import PORTS
+from matport.regression.suite import calls as golden_calls
 from matport.tracing import mfile
 from matport.tracing.tags import listed, tags
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from support import octave, originals, pictures, problems
-from support.problems import Rng
+from support import octave, originals
 
 from matport import check_case
 from matport.files.values import Cell
 from matport.regression.cases import PORTS
 from matport.regression.check import Report
+from matport.regression.suite import Call, pictures, problems
+from matport.regression.suite.problems import Rng
 from matport.regression.why import DIFFERENT, INCONCLUSIVE
 
 IMAGE_PORTS = [fn for fn, port in PORTS.items() if port.name.startswith("superres")]
@@ -107,7 +108,7 @@ def image_inputs(fn: str, rng: Rng) -> list[Any]:
     return [fea, rng.random(300), [low or -np.inf, high % 1 or np.inf]]
 
 
-def draw(seed: int, number: int) -> octave.Call:
+def draw(seed: int, number: int) -> Call:
     """Problem `number` of the run `seed`, whatever the length of the run."""
     rng = np.random.default_rng([seed, number])
     turns = [fn for fn, share in SHARES.items() for _ in range(share)]
@@ -131,7 +132,7 @@ def draw(seed: int, number: int) -> octave.Call:
     else:
         inputs = point_inputs(fn, rng, K)
     random = fn in ("kmeanspp", "bd_vmfmm", "Initialization")
-    return octave.Call(fn, f"{seed}_{number}", inputs, int(rng.integers(2**32)) if random else None)
+    return Call(fn, f"{seed}_{number}", inputs, int(rng.integers(2**32)) if random else None)
 
 
 def table(reports: list[Report]) -> str:

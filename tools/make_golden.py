@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 from support import octave, originals, traces
-from support.golden_calls import golden_calls, is_traced
 from support.originals import COMMITS, FILES, GOLDEN, sha256
 
 from matport.regression.cases import Case, load_case
 from matport.regression.compare import compare
 from matport.regression.noise import nudged_inputs
+from matport.regression.suite import Call
+from matport.regression.suite import calls as golden_calls
 from matport.regression.tolerances import RTOL
 
 
@@ -30,7 +31,7 @@ def differences(new: Case, old: Case, rtol: float, inputs: bool) -> list[str]:
     return [str(field) for field in fields if field.differs]
 
 
-def unstable(calls: list[octave.Call], paths: list[Path], folder: Path) -> list[str]:
+def unstable(calls: list[Call], paths: list[Path], folder: Path) -> list[str]:
     """Where an original does not repeat itself, to a tenth of the tolerance, on nudged data."""
     rng = np.random.default_rng(0)
     cases = [
@@ -58,9 +59,9 @@ def changed(paths: list[Path]) -> dict[str, list[str]]:
     }
 
 
-def trace(calls: list[octave.Call], folder: Path, plain: Path, traced: Path) -> list[str]:
+def trace(calls: list[Call], folder: Path, plain: Path, traced: Path) -> list[str]:
     """Record the traces. Returns the lines that they miss, and any effect of the instruments."""
-    calls = [call for call in calls if is_traced(call)]
+    calls = [call for call in calls if call.traced]
     return [f"no trace reaches {line}" for line in traces.record(calls, folder, traced)] + [
         f"instrumenting changes {call.file}: {difference}"
         for call in calls
@@ -79,7 +80,7 @@ def changed_traces(folder: Path) -> list[str]:
     ]
 
 
-def store(calls: list[octave.Call], paths: list[Path], folder: Path) -> None:
+def store(calls: list[Call], paths: list[Path], folder: Path) -> None:
     """A case that has not changed keeps its file."""
     GOLDEN.mkdir(exist_ok=True)
     for name in changed(paths):

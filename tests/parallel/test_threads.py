@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 import scipy.linalg  # noqa: F401  (its BLAS must be among the settings)
 from helpers import CASES
-from support.problems import direction_problem, student_problem
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import matport as mp
 from matport import matlab
 from matport.matlab import elementwise, linalg, reductions
 from matport.parallel import threads
+from matport.regression.suite.problems import direction_problem, student_problem
 
 ONE_STEP = {"iter_em": 2, "tol": 0}
 X, MODEL = student_problem(np.random.default_rng(0), 50, [3000] * 3)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support.problems import direction_problem, ic_inputs, student_problem
 
 import matport as mp
+from matport.regression.suite.problems import direction_problem, ic_inputs, student_problem
 
 X, MODEL = student_problem(np.random.default_rng(0), 3, [20, 20])
 V, PARAMS = direction_problem(np.random.default_rng(0), [20, 20], [10, 30])

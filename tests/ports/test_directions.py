@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from helpers import exact_kappa, exact_llh, golden, planes, with_steps
-from support.problems import direction_problem, ic_inputs
 
 import matport as mp
 from matport import DeviationWarning, MatportError
+from matport.regression.suite.problems import direction_problem, ic_inputs
 from matport.runtime.repair import KAPPA_MAX, KAPPA_MIN, KAPPA_UNRESOLVED
 from matport.workflows.samples import accuracy
 

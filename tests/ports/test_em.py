@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from helpers import golden, with_steps
-from support.problems import student_problem
 
 from matport import (
     MatportError,
@@ -17,6 +16,7 @@ from matport import (
 )
 from matport.files.values import Cell
 from matport.matlab import eps
+from matport.regression.suite.problems import student_problem
 
 both = pytest.mark.parametrize(("fn", "em"), [("SMM_EM", smm_em), ("GMM_EM", gmm_em)])
 

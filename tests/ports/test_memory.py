@@ -4,10 +4,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from support.problems import direction_problem, student_problem
 from threadpoolctl import threadpool_limits
 
 import matport as mp
+from matport.regression.suite.problems import direction_problem, student_problem
 from matport.runtime import memory
 
 N = 100_000

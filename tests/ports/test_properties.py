@@ -6,10 +6,15 @@ from helpers import CASES, with_steps
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
-from support.problems import covariance, density_inputs, direction_problem, student_problem
 
 import matport as mp
 from matport.regression.cases import load_case, replay
+from matport.regression.suite.problems import (
+    covariance,
+    density_inputs,
+    direction_problem,
+    student_problem,
+)
 
 rngs = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 dimensions, components = st.integers(1, 6), st.integers(1, 4)

@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 from helpers import CASES, golden
 from support.originals import GOLDEN, ROOT
-from support.problems import student_problem
 
 import matport as mp
 from matport.files.values import Cell
 from matport.regression.cases import load_case, replay
 from matport.regression.compare import compare
 from matport.regression.noise import noisy_replays, nudged_inputs
+from matport.regression.suite.problems import student_problem
 from matport.regression.tolerances import rule_for
 
 

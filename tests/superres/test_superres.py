@@ -12,12 +12,12 @@ import tifffile
 from helpers import golden, needs_octave
 from PIL import Image
 from support import octave
-from support.pictures import picture
 
 import matport as mp
 from matport import MatportError, matlab
 from matport import superres as sr
 from matport.regression.compare import compare
+from matport.regression.suite.pictures import picture
 from matport.superres import conf, images, patches, shapes, upscaling
 
 RNG = np.random.default_rng(0)

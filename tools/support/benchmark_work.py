@@ -14,8 +14,9 @@ import matport as mp
 from matport import matlab
 from matport.files.values import Cell
 from matport.regression.cases import PORTS
+from matport.regression.suite import pictures, problems
 from matport.runtime.structs import Floats
-from support import peers, pictures, problems
+from support import peers
 from support.originals import GOLDEN
 
 MBHC = """rand('twister', stream); params = annihilateComp(bd_vmfmm(V, 15));

@@ -5,13 +5,13 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from matport import save_mat
 from matport.files.values import Cell
+from matport.regression.suite import Call
 from support.originals import FILES
 
 CAPTURE = """
@@ -26,22 +26,6 @@ for i = 1:numel(jobs)
   end
 end
 """
-
-
-@dataclass
-class Call:
-    """A call to make."""
-
-    fn: str
-    name: str
-    inputs: list[Any]
-    seed: int | None = None
-    exact: bool = False
-    """It sits on a knife edge, so its data cannot be nudged."""
-
-    @property
-    def file(self) -> str:
-        return f"{self.fn}-{self.name}.mat"
 
 
 def run(script: str, originals: Path | None = None, /, **variables: Any) -> str:

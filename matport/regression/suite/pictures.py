@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import convolve, gaussian_filter, zoom
 
 from matport.files.values import Cell
+from matport.regression.suite.problems import Rng, covariance
 from matport.runtime.structs import Floats
-from matport.superres import extract, fea_curv_extract, imresize
-from matport.superres.conf import settings
-from support.problems import Rng, covariance
 
 
 def picture(rng: Rng, H: int, W: int) -> Floats:
@@ -23,8 +22,27 @@ def picture(rng: Rng, H: int, W: int) -> Floats:
 
 
 def derivatives(scale: int) -> Cell:
-    """The five filters."""
-    return settings(scale).curv_filters
+    """Five filters for the derivatives x, y, xx, yy and xy, with taps `scale` pixels apart."""
+    x, xx = [[1, -1]], [[1, -2, 1]]
+    xy = [[1, 0, -1], [0, 0, 0], [-1, 0, 1]]
+    filters = Cell()
+    for taps in map(np.array, (x, np.transpose(x), xx, np.transpose(xx), xy)):
+        kernel = np.zeros((np.array(taps.shape) - 1) * scale + 1)
+        kernel[::scale, ::scale] = taps
+        filters.append(kernel)
+    return filters
+
+
+def rough_curvatures(image: Floats, scale: int) -> Floats:
+    """An estimate of `v`, the curvature by which SRFunc sorts the image's patches into groups."""
+    large = zoom(image / 255, scale, mode="grid-mirror", grid_mode=True)
+    x, y, xx, yy, xy = (convolve(large, kernel, mode="constant") for kernel in derivatives(scale))
+    along = x * x * xx + 2 * x * y * xy + y * y * yy
+    across = y * y * xx - 2 * x * y * xy + x * x * yy
+    contrast = np.abs(np.abs(along) - np.abs(across)) / (x * x + y * y + 1e-16)
+    inside = contrast[scale:-scale, scale:-scale]
+    patches = sliding_window_view(inside, (3 * scale, 3 * scale))[::scale, ::scale]
+    return np.ravel(np.median(patches, axis=(2, 3)))
 
 
 def enlarging_model(
@@ -39,14 +57,21 @@ def enlarging_model(
             "weights": rng.dirichlet(np.full(K, 20)),
             "means": 0.02 * rng.standard_normal((d, K)),
             "covs": 0.003 * np.stack([covariance(rng, d) for _ in range(K)], axis=2),
-        } | ({"df": rng.uniform(2, 12, K)} if student else {})
+        }
+        if student:
+            model["df"] = rng.uniform(2, 12, K)
         models.append({name: value.astype(np.float32) for name, value in model.items()})
     # The original stops on a group without patches, so the thresholds share them out evenly.
-    fea = extract(settings(scale), imresize(image / 255, scale), scale, derivatives(scale))
-    v = np.sort(np.median(np.abs(np.subtract(*np.abs(fea_curv_extract(fea, pixels)))), axis=0))
+    v = np.sort(rough_curvatures(image, scale))
     cuts = len(v) * np.arange(1, len(counts)) // len(counts)
     limits = [-np.inf, *(v[cuts - 1] + v[cuts]) / 2, np.inf]
-    return settings(scale) | {
+    return {
+        "scale": scale,
+        "window": [3, 3],
+        "overlap": [2, 2],
+        "border": [1, 1],
+        "curv_filters": derivatives(scale),
+        "interpolate_kernel": "bicubic",
         "FLAG": "SMM" if student else "GMM",
         "maxK": counts,
         "V_pca": Cell(np.linalg.qr(rng.standard_normal((5 * pixels, axes)))[0] for _ in counts),

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
+from matport.runtime.draws import labelled, student_t, von_mises_fisher
 from matport.runtime.structs import Floats
-from matport.workflows.samples import labelled, student_t, von_mises_fisher
 
 Rng = np.random.Generator
 
@@ -40,7 +40,8 @@ def gaussian(model: dict[str, Any]) -> dict[str, Any]:
 
 def density_inputs(X: Floats, model: dict[str, Any], student: bool) -> list[Any]:
     """The arguments of logstudentpdf or loggausspdf for the model's first component."""
-    return [X, *[model["df"][0]] * student, model["means"][:, :1], model["covs"][:, :, 0]]
+    mean, cov = model["means"][:, :1], model["covs"][:, :, 0]
+    return [X, model["df"][0], mean, cov] if student else [X, mean, cov]
 
 
 def direction_problem(rng: Rng, sizes: list[int], kappa: Any) -> tuple[Floats, dict[str, Any]]:
