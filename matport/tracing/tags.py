@@ -22,6 +22,12 @@ class Tag(NamedTuple):
     """The variables that the statement changes."""
     whole: bool
     """Whether it assigns without subscripts."""
+    targets: list[str]
+    """What it assigns, as the port writes it: `R[:, k]`. For a loop, this is the loop's index."""
+    body: range
+    """The port's lines in the block that it opens, without any `else`."""
+    parfor: bool
+    """Whether it is a loop whose body is a function under `matlab.parfor`."""
 
 
 def expand(citation: str) -> list[int]:
@@ -49,6 +55,20 @@ def _targets(statement: ast.stmt) -> list[str]:
     return []
 
 
+def _indices(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.For(target=target):
+            return [ast.unparse(target)]
+        case ast.FunctionDef(name="_", args=args):
+            return [argument.arg for argument in args.args]
+    return []
+
+
+def _body(statement: ast.stmt) -> range:
+    body = getattr(statement, "body", None)
+    return range(body[0].lineno, body[-1].end_lineno + 1) if body else range(0)
+
+
 def _tag(line: int, citation: str, statement: ast.stmt) -> Tag:
     targets = _targets(statement)
     parfor = isinstance(statement, ast.FunctionDef) and statement.name == "_"
@@ -59,6 +79,9 @@ def _tag(line: int, citation: str, statement: ast.stmt) -> Tag:
         kind="for" if parfor else KINDS.get(type(statement), ""),
         assigns={re.split(r"\W", target)[0] for target in targets} - {"_"},
         whole=not any(target.endswith("]") for target in targets),
+        targets=[target for target in targets if target != "_"] + _indices(statement),
+        body=_body(statement),
+        parfor=parfor,
     )
 
 
