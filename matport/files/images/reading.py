@@ -1,0 +1,95 @@
+"""Tell an image file's format from its contents, and hand it to that format's reader."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from matport.files.atomic import PathLike
+from matport.files.images.picture import Picture, UnreadKind
+from matport.runtime.errors import MatportError
+
+SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".mpo", ".tif", ".tiff", ".btf", ".bmp", ".gif", ".webp"),
+    *(".avif", ".jp2", ".j2k", ".tga", ".pbm", ".pgm", ".ppm", ".pnm"),
+)
+FORMATS = "PNG, JPEG, TIFF, BMP, GIF, WebP, AVIF, JPEG 2000, TGA, PBM, PGM and PPM"
+LIBRARIES = ("PIL", "imagecodecs", "tifffile", "skimage")
+
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+NETPBM_SIGNATURES = (b"P2", b"P3", b"P5", b"P6")
+JPEG_2000_SIGNATURES = (b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51")
+OTHER_FORMATS = {
+    b"ftyphei": "HEIC",
+    b"\0\0\0\x0cJXL ": "JPEG XL",
+    b"\x76\x2f\x31\x01": "OpenEXR",
+    b"#?RADIANCE": "Radiance HDR",
+    b"%PDF": "PDF",
+    b"<svg": "SVG",
+}
+"""Formats that Pillow cannot name, by a mark among the first bytes of their files."""
+
+
+def is_image(path: PathLike) -> bool:
+    """Whether the file's name ends in the suffix of an image format that is read."""
+    return Path(path).suffix.lower() in SUFFIXES
+
+
+def require_extra() -> None:
+    """Raise a `MatportError` that says what to install, if the images extra is missing."""
+    if not all(map(find_spec, LIBRARIES)):
+        raise MatportError(
+            "images need scikit-image, Pillow and imagecodecs: add the images extra "
+            '(matport[images]) with pip install ".[images]" in a checkout of matport'
+        )
+
+
+def read_image(path: PathLike) -> Picture:
+    """Read an image file. Its contents decide the format, whatever its name.
+
+    Args:
+        path: the file.
+
+    Returns:
+        A `Picture`, whose `pixels` are upright and have the stored values and type. Palettes and
+        CMYK become RGB, and fewer than 8 bits become 8.
+
+    Raises:
+        MatportError: if the file is missing, damaged, or of a kind that is not read.
+    """
+    require_extra()
+    try:
+        return _read(Path(path))
+    except MemoryError:
+        raise
+    except UnreadKind as kind:
+        reason: object = f"it is {kind}, which matport does not read"
+    except Exception as error:  # the decoders report a damaged file with many types of exception
+        reason = getattr(error, "strerror", None) or error
+    raise MatportError(f"cannot read the image {path}: {reason}")
+
+
+def _read(path: Path) -> Picture:
+    # These modules import the extra's libraries.
+    from PIL import Image, UnidentifiedImageError
+
+    from matport.files.images import everyday, jpeg2000, netpbm, png, tiff
+
+    with path.open("rb") as file:
+        start = file.read(16)
+    if start.startswith(TIFF_SIGNATURES):
+        return tiff.read(path)
+    if start.startswith(NETPBM_SIGNATURES):
+        return netpbm.read(path)
+    if start.startswith(JPEG_2000_SIGNATURES):
+        return jpeg2000.read(path)
+    if start.startswith(png.SIGNATURE):
+        return png.read(path)
+    for mark, name in OTHER_FORMATS.items():
+        if mark in start:
+            raise UnreadKind(f"in the {name} format")
+    try:
+        with Image.open(path) as image:
+            return everyday.read(image, path)
+    except UnidentifiedImageError:
+        if start.startswith(b"\xff\xd8"):
+            raise UnreadKind("a damaged JPEG or one of over 8 bits") from None
+        raise ValueError(f"it is damaged, or its format is none of {FORMATS}") from None
