@@ -16,11 +16,17 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import matport as mp
 from matport import matlab
 from matport.matlab import elementwise, linalg, reductions
-from matport.parallel import threads
+from matport.parallel import count, threads
 from matport.regression.suite.problems import direction_problem, student_problem
 
 ONE_STEP = {"iter_em": 2, "tol": 0}
 X, MODEL = student_problem(np.random.default_rng(0), 50, [3000] * 3)
+KINDS = {library["internal_api"] for library in threadpool_info()}
+
+
+@pytest.fixture(autouse=True)
+def many_cpus(monkeypatch):
+    monkeypatch.setattr(count, "usable_cpus", lambda: 8)
 
 
 def blas_threads():
@@ -48,8 +54,8 @@ def test_goldens_match_when_even_small_arrays_are_shared_out(path, monkeypatch):
 def test_results_do_not_depend_on_threads_or_memory_layout():
     vectors, params = direction_problem(np.random.default_rng(0), [30_000] * 4, [9, 20, 30, 40])
     results = []
-    for count, order in (1, "C"), (2, "F"), (5, "C"):
-        with threadpool_limits(count):
+    for limit, order in (1, "C"), (2, "F"), (5, "C"):
+        with threadpool_limits(limit):
             mixture = mp.bd_vmfmm(np.array(vectors, order=order), 4, params["label"])
             student = mp.smm_em(np.array(X, order=order), MODEL, ONE_STEP)
             results.append([student, mixture, mp.get_hc_ic_bd(vectors, mixture)])
@@ -101,7 +107,7 @@ def test_a_limit_that_ends_during_another_threads_call_is_not_brought_back():
     assert blas_threads() == before
 
 
-@pytest.mark.skipif(not blas_threads(), reason="threadpoolctl does not see this BLAS")
+@pytest.mark.skipif(not {"openblas", "mkl"} & KINDS, reason="this BLAS does not tell its limit")
 def test_the_users_limit_is_the_number_of_threads():
     alone, seen = threading.active_count(), []
     with threadpool_limits(1):
@@ -124,6 +130,43 @@ def test_parfor_runs_each_pass_once_and_raises_the_earliest_failure():
         with pytest.raises(ValueError, match="3"):
             matlab.parfor(9, 10**9)(body)
     assert sorted(done) == [1, 2, 3, 4, 5, 6, 7]
+
+
+def test_no_pass_is_skipped_or_repeated_when_threads_race_for_them():
+    """Only a Python without the interpreter lock has shown such a race."""
+    with threadpool_limits(4), matlab.session():
+        for _ in range(300):
+            done = []
+            matlab.parfor(400, threads.GRAIN)(done.append)
+            assert sorted(done) == list(range(400))
+
+
+def test_in_turn_keeps_the_passes_in_order_on_the_calling_thread():
+    seen = []
+
+    def body(k):
+        threading.Event().wait(0.001)
+        seen.append((k, threading.get_ident()))
+
+    with threadpool_limits(4), threads.in_turn():
+        matlab.parfor(8, threads.GRAIN)(body)
+    assert seen == [(k, threading.get_ident()) for k in range(8)]
+
+
+def test_a_thread_that_outlives_the_main_one_still_gets_its_result():
+    code = """if True:
+        import threading
+        from matport.parallel import threads
+        def late():
+            threading.main_thread().join()
+            done = []
+            with threads.session(), threads._using(threads.Team(2)):
+                threads.share(done.append, 4)
+            print(done)
+        threads.allowed()
+        threading.Thread(target=late).start()
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[0, 1, 2, 3]\n"
 
 
 def test_ctrl_c_abandons_the_remaining_passes():
