@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import matport as mp
-from matport.files.tables import read_table
+from matport.files.text.table import read_table
 from matport.workflows.samples import accuracy, labelled, von_mises_fisher
 
 Row = tuple[str, str, str]

@@ -41,7 +41,7 @@ def read(
     `width` helps to choose among a .mat file's variables. `columns` are the names to take from a
     file that has names, unless --columns says otherwise. `holes` lets missing rows pass as NaN.
     """
-    values, names, notes = read_data(
+    found = read_data(
         args.file,
         var=args.var,
         columns=args.columns.split(",") if args.columns else None,
@@ -54,14 +54,16 @@ def read(
         header=args.header,
         skip=args.skip,
     )
+    values, names = found.values, found.columns
     size = f"a {size_text(values.shape)} array"
     if values.ndim == 2:
         size = f"{_counted(len(values), 'row')}, {_counted(values.shape[1], 'column')}"
-    size += f" ({listing(names)})" if names else ""
+    if names:
+        size += f" ({listing(names)})"
     with suppress(OSError):  # a closed pipe must not cost the fit; the next print reports it
-        print("; ".join([f"read {args.file}: {size}", *notes]), flush=True)
+        print("; ".join([f"read {args.file}: {size}", *found.notes]), flush=True)
     return values, names
 
 
 def _counted(n: int, thing: str) -> str:
-    return f"{n:,} {thing}{'s' * (n != 1)}"
+    return f"{n:,} {thing}s" if n != 1 else f"1 {thing}"

@@ -8,8 +8,8 @@ import numpy as np
 
 from matport.files.columns import Table, pick_columns
 from matport.files.mat import load_mat
-from matport.files.tables import read_table
-from matport.files.variables import find_array, is_table, leaves
+from matport.files.text.table import read_table
+from matport.files.variables import find_array, is_table, leaves, prefer_unindexed
 from matport.runtime.arguments import numbers, refuse, size_text
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import Floats
@@ -40,12 +40,13 @@ def read_data(
     elif kind == ".npy":
         values, where, notes = _load_npy(path), str(path), []
     elif transpose:
-        (values, _, notes), where = read_table(path, holes=holes, **layout), str(path)
+        text = read_table(path, holes=holes, **layout)
+        values, where, notes = text.values, str(path), text.notes
     else:
         return read_table(path, columns, fitted=fitted, holes=holes, **layout)
 
     if is_table(values) and not transpose:
-        return Table(*_table_columns(values, where, columns, fitted, holes), notes)
+        return Table(*_table_columns(values, where, columns, fitted, holes), notes=notes)
     if is_table(values):
         values, _ = _table_columns(values, where, None, None, holes)
     values = numbers(values, where, finite=False)
@@ -57,7 +58,9 @@ def read_data(
     turned = values.T if transpose else values
     picked = pick_columns(columns, None, None, turned.shape[1])
     _require_finite(values, where, holes, picked, axis=0 if transpose else 1)
-    return Table(turned[:, picked] if picked else turned, None, notes + ["transposed"] * transpose)
+    if transpose:
+        notes.append("transposed")
+    return Table(turned[:, picked] if picked else turned, notes=notes)
 
 
 def read_model(path: Path) -> tuple[str, Any]:
@@ -67,10 +70,12 @@ def read_model(path: Path) -> tuple[str, Any]:
         for name, value in leaves(load_mat(path), stop="means")
         if isinstance(value, dict)
     }
-    direct = [name for name in models if not {"(", "{"} & set(name)] or list(models)
-    for name in ("model_in", "model_out", *(direct if len(direct) == 1 else ())):
+    for name in "model_in", "model_out":
         if name in models:
-            return name or "the variables", models[name]
+            return name, models[name]
+    candidates = prefer_unindexed(list(models))
+    if len(candidates) == 1:
+        return candidates[0] or "the variables", models[candidates[0]]
     found = f"it has {', '.join(models)}" if models else "it has none"
     raise MatportError(f"{path} must hold one model with weights, means, covs and df; {found}")
 

@@ -8,15 +8,24 @@ import numpy as np
 
 from matport.files.atomic import PathLike, replacing
 from matport.files.loaders import read_variables
-from matport.files.values import Struct, Unreadable, plain
+from matport.files.values import Struct, Unreadable, is_sparse, plain
 from matport.runtime.errors import MatportError
 
 VARIABLE_LIMIT = 2**31
 """The bytes that MATLAB reads in one variable of a v7 file, with all its fields and cells."""
+HEADER_BYTES = 128
+"""At least the size of the description that stands before each array, cell and struct."""
 
 
 def load_mat(path: PathLike, variables: Sequence[str] | None = None) -> Struct:
-    """The variables of a .mat file: all of them, or those of `variables` that it has.
+    """Read a .mat file. It is safe to call from several threads at once.
+
+    Args:
+        path: The file.
+        variables: The names to read, if not all. A name that the file lacks is left out.
+
+    Returns:
+        A dict of the variables, whose entries are also attributes.
 
     Structs become dicts with attribute access, 1 x n cells lists, text str, a table a DataFrame and
     a 1 x 1 double a float. Other arrays keep MATLAB's axes and class. Tables, strings and version
@@ -31,7 +40,12 @@ def load_mat(path: PathLike, variables: Sequence[str] | None = None) -> Struct:
 
 
 def save_mat(path: PathLike, variables: Mapping[str, Any] | None = None, /, **more: Any) -> None:
-    """Write variables, given as a dict or as keywords, to a .mat file for MATLAB and Octave.
+    """Write a .mat file for MATLAB and Octave.
+
+    Args:
+        path: The file.
+        variables: A dict from each name to its value.
+        **more: Further variables, as keywords.
 
     Results get the original's fields and orientation. Integers become doubles, other 1-D arrays
     rows and masked numbers NaN. An existing file is replaced only when the new one is complete.
@@ -51,28 +65,26 @@ def save_mat(path: PathLike, variables: Mapping[str, Any] | None = None, /, **mo
 
 def _bytes(value: Any) -> int:
     """The room that a value takes in the file, with each array's header."""
-    if _sparse(value):
-        return 128 + (4 + max(8, value.dtype.itemsize)) * value.nnz + 4 * value.shape[-1]
+    if is_sparse(value):
+        indices = 4 * (value.nnz + value.shape[-1])  # each value's row, and each column's start
+        return HEADER_BYTES + indices + max(8, value.dtype.itemsize) * value.nnz
     if isinstance(value, dict | list):
         parts = value.values() if isinstance(value, dict) else value
-        return 128 + sum(map(_bytes, parts))
+        return HEADER_BYTES + sum(map(_bytes, parts))
     array = np.asarray(value)
     if array.dtype.names:
         return sum(_bytes(array[name]) for name in array.dtype.names)
     if array.dtype == object and isinstance(value, np.ndarray):
-        return 128 + sum(_bytes(plain(item)) for item in array.flat)
+        return HEADER_BYTES + sum(_bytes(plain(item)) for item in array.flat)
+    # Integers are saved as doubles, and text with two bytes for each character.
     each = {"i": 8, "u": 8, "U": array.itemsize // 2}.get(array.dtype.kind, array.itemsize)
-    return 128 + each * array.size
-
-
-def _sparse(value: Any) -> bool:
-    return hasattr(value, "tocsc")
+    return HEADER_BYTES + each * array.size
 
 
 def _encode(value: Any, path: str) -> Any:
     if isinstance(value, str):
         return value
-    if _sparse(value):
+    if is_sparse(value):
         return value.astype(float) if value.dtype.kind in "iu" else value
     if isinstance(value, dict):
         for name in value:

@@ -39,6 +39,10 @@ class Unreadable:
         raise MatportError(self.reason)
 
 
+def is_sparse(value: Any) -> bool:
+    return hasattr(value, "tocsc")
+
+
 def plain(value: Any) -> Any:
     """`value` as nested Struct, Cell, str, float and arrays. A result's vectors become 2-D."""
     if isinstance(value, np.ma.MaskedArray):
@@ -54,7 +58,8 @@ def plain(value: Any) -> Any:
         for field in fields(value):
             vector = found.get(field.name)
             if isinstance(vector, np.ndarray) and vector.ndim == 1:
-                found[field.name] = vector[:, None] if field.metadata else vector[None]
+                is_column = bool(field.metadata)  # see `structs.COLUMN`
+                found[field.name] = vector[:, None] if is_column else vector[None]
     return Struct({name: plain(item) for name, item in found.items()})
 
 

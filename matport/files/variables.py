@@ -24,26 +24,16 @@ def is_table(value: Any) -> bool:
 def find_array(path: Path, var: str | None, width: int | None, transpose: bool) -> tuple[str, Any]:
     """The name and value of `var`, or else of the only matrix, which has `width` columns if any."""
     if var:
-        steps = "." + var.replace(" ", "")
-        if not STEP.sub("", steps) and (first := STEP.match(steps)):
-            value: Any = read_variables(path, [first[0][1:]])
-            for step in STEP.findall(steps):
-                value = _step(value, step)
-            if value is not None and not _has_parts(value):
-                return var, value
+        value = _evaluate(path, var)
+        if value is not None and not _has_parts(value):
+            return var, value
     everything = dict(leaves(read_variables(path)))
     unread = {name: value for name, value in everything.items() if isinstance(value, Unreadable)}
     arrays = {name: value for name, value in everything.items() if _is_data(value)}
     fitting = [name for name, array in arrays.items() if _fits(array, width, transpose)]
-    candidates = (
-        [name for name in fitting if not re.search(r"[({]", name)]
-        or fitting
-        or [
-            *arrays,
-            *(n for n, value in unread.items() if value.kind.endswith(("table", "complex"))),
-        ]
-        or list(unread)
-    )
+    # If nothing fits, take what the user probably meant, so that the error will be about that.
+    unread_data = [name for name, x in unread.items() if x.kind.endswith(("table", "complex"))]
+    candidates = prefer_unindexed(fitting) or [*arrays, *unread_data] or list(unread)
     if candidates and not var and (len(candidates) == 1 or candidates[0] in unread):
         return candidates[0], everything[candidates[0]]
     found = [f"{name} ({size_text(array.shape)})" for name, array in arrays.items()]
@@ -54,9 +44,26 @@ def find_array(path: Path, var: str | None, width: int | None, transpose: bool) 
     )
 
 
+def prefer_unindexed(names: list[str]) -> list[str]:
+    """Those that are not inside a cell or a struct array, if there are any; otherwise all."""
+    return [name for name in names if not re.search(r"[({]", name)] or names
+
+
+def _evaluate(path: Path, expression: str) -> Any:
+    """The value of an expression such as `s.c{2}`, or None if the file has none."""
+    text = "." + expression.replace(" ", "")  # the variable is a field of the file
+    steps = STEP.findall(text)
+    if "".join(steps) != text:
+        return None
+    value: Any = read_variables(path, [steps[0].removeprefix(".")])
+    for step in steps:
+        value = _step(value, step)
+    return value
+
+
 def leaves(value: Any, name: str = "", stop: str = "") -> Iterator[tuple[str, Any]]:
     """All that is in structs and cells, by MATLAB's name. A struct with `stop` stays whole."""
-    if not _has_parts(value) or isinstance(value, dict) and stop in value:
+    if not _has_parts(value) or (isinstance(value, dict) and stop in value):
         yield name, value
     elif isinstance(value, dict):
         for field, item in value.items():
@@ -68,7 +75,9 @@ def leaves(value: Any, name: str = "", stop: str = "") -> Iterator[tuple[str, An
 
 
 def _has_parts(value: Any) -> bool:
-    return isinstance(value, dict | list) or isinstance(value, np.ndarray) and value.dtype.hasobject
+    if isinstance(value, np.ndarray):
+        return value.dtype.hasobject
+    return isinstance(value, dict | list)
 
 
 def _is_struct_array(value: Any) -> bool:
@@ -93,7 +102,8 @@ def _step(value: Any, step: str) -> Any:
     if not _has_parts(value) or struct != (step[0] == "("):
         return None
     grid, index = _grid(value), tuple(int(i) - 1 for i in step[1:-1].split(","))
-    grid = grid.ravel("F") if len(index) == 1 else grid
+    if len(index) == 1:  # one index counts down the columns
+        grid = grid.ravel("F")
     inside = len(index) == grid.ndim and all(
         0 <= i < n for i, n in zip(index, grid.shape, strict=True)
     )
@@ -108,4 +118,6 @@ def _is_data(value: Any) -> bool:
 def _fits(array: Any, width: int | None, transpose: bool) -> bool:
     if is_table(array):  # whose other columns may be left out
         return array.shape[1] >= (width or 1)
-    return array.shape[0 if transpose else -1] == width if width else min(array.shape) > 1
+    if width is None:
+        return min(array.shape) > 1
+    return array.shape[0 if transpose else -1] == width

@@ -1,23 +1,16 @@
 """Users' data as a table with a row per observation, and its columns matched by name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from matport.files.columns import ColumnNames, Table
 from matport.runtime import arguments as arg
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import Floats, Ints
+from matport.runtime.structs import Ints
 
-
-@dataclass(frozen=True)
-class Table:
-    """N x d values, with their columns' names if known. An image also keeps its H and W."""
-
-    values: Floats
-    columns: list[str] | None = None
-    image_shape: tuple[int, ...] | None = None
+__all__ = ["Table", "new_table", "stored_labels", "table"]
 
 
 def table(
@@ -26,39 +19,36 @@ def table(
     """An array, list, DataFrame or Table. An H x W x 3 image is flattened as MATLAB would.
 
     If the data have names, `columns` are taken by name. `holes` lets NaN and masked entries pass.
+    `name` is what messages call the data.
     """
-    names, shape = _names(data), None
+    names, image_shape = _names(data), None
+    chosen = _positions(names, columns, name) if names and columns else None
     if isinstance(data, Table):
-        data, shape = data.values, data.image_shape
-        if columns and names:
-            data = data[:, _positions(names, columns, name)]
+        image_shape = data.image_shape
+        data = data.values[:, chosen] if chosen else data.values
     elif hasattr(data, "columns") and hasattr(data, "dtypes"):
-        if columns and names:
-            _positions(names, columns, name)
-            data = data if names == list(columns) else data[list(columns)]
-        for column, dtype in zip(data.columns, data.dtypes, strict=True):
-            if getattr(dtype, "kind", "f") not in "biuf":
-                raise MatportError(f"column {column!r} of {name} is not numeric; leave it out")
-        if hasattr(data, "iloc"):  # pandas' NA has no float of its own
-            data = data.to_numpy(float, na_value=np.nan)
+        data = _numeric_frame(data[[names[i] for i in chosen]] if names and chosen else data, name)
     if holes and np.ma.isMaskedArray(data):
         data = np.ma.filled(data.astype(float), np.nan)
+
     values = arg.numbers(data, name, finite=not holes)
     if holes:
         arg.refuse(np.isinf(values), values, name, "mark a missing direction with NaN or zeros")
     if values.ndim == 3 and values.shape[2] == 3:
-        values, shape = values.reshape(-1, 3, order="F"), values.shape[:2]
-    if values.ndim > 2:
+        image_shape = values.shape[:2]
+        values = values.reshape(-1, 3, order="F")
+    elif values.ndim > 2:
         size = arg.size_text(values.shape)
         raise MatportError(f"{name} must have one row per observation, but is {size}")
-    values = values if values.ndim == 2 else values.reshape(-1, 1)
-    return Table(values, list(columns) if columns else names, shape)
+    elif values.ndim < 2:
+        values = values.reshape(-1, 1)
+    return Table(values, list(columns) if columns else names, image_shape)
 
 
 def new_table(new: Any, d: int, columns: Sequence[str] | None, *, holes: bool = False) -> Table:
     """The argument of `predict`: rows of d values, or one such row."""
-    if columns and hasattr(new, "to_frame") and set(columns) <= set(new.index):  # one named row
-        new = new[list(columns)].astype(float)
+    if columns and _is_named_row(new, columns):
+        new = new.to_frame().T.infer_objects()
     found = table(new, "new", columns, holes=holes)
     if np.ndim(new) == 1 and len(found.values) == d:
         found = Table(found.values.T)
@@ -84,11 +74,35 @@ def _names(data: Any) -> list[str] | None:
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
-def _positions(names: list[str], columns: Sequence[str], name: str) -> list[int]:
+def _is_named_row(value: Any, columns: Sequence[str]) -> bool:
+    """Whether this is a pandas Series whose index has all the fitted columns."""
+    if not (hasattr(value, "to_frame") and hasattr(value, "index")):
+        return False
+    by_name = ColumnNames([label for label in value.index if isinstance(label, str)])
+    return all(map(by_name.positions, columns))
+
+
+def _numeric_frame(frame: Any, name: str) -> Any:
+    for column, dtype in zip(frame.columns, frame.dtypes, strict=True):
+        if getattr(dtype, "kind", "f") not in "biuf":
+            raise MatportError(f"column {column!r} of {name} is not numeric; leave it out")
+    if hasattr(frame, "iloc"):  # pandas' NA has no float of its own
+        return frame.to_numpy(float, na_value=np.nan)
+    return frame
+
+
+def _positions(names: list[str], columns: Sequence[str], name: str) -> list[int] | None:
+    """Where the fitted columns are among `names`, or None if they are already in place."""
     if names == list(columns):
-        return list(range(len(names)))
+        return None
+    by_name = ColumnNames(names)
+    chosen: list[int] = []
     for column in columns:
-        if names.count(column) != 1:
-            problem = "has more than one" if column in names else "lacks the fitted"
-            raise MatportError(f"{name} {problem} column {column!r}")
-    return [names.index(column) for column in columns]
+        found = by_name.positions(column)
+        if len(found) > 1:
+            raise MatportError(f"{name} has more than one column {column!r}")
+        # Fitted columns such as x and X must not both be answered by one of them.
+        if not found or (names[found[0]] != column and names[found[0]] in columns):
+            raise MatportError(f"{name} lacks the fitted column {column!r}")
+        chosen += found
+    return chosen

@@ -159,8 +159,8 @@ def test_tables_and_strings_are_read_with_the_extra(tmp_path, monkeypatch, matio
     text = np.array([["SMM"]], np.dtypes.StringDType())
     matio.save_to_mat(path, {"T": frame, "conf": {"FLAG": text, "n": 2.0}}, version=version)
     assert load_mat(path).conf == {"FLAG": "SMM", "n": 2}
-    values, names, _ = read_data(path, columns=["Y", "x"])
-    assert names == ["y", "x"] and np.array_equal(values, X[:, ::-1])
+    found = read_data(path, columns=["Y", "x"])
+    assert found.columns == ["y", "x"] and np.array_equal(found.values, X[:, ::-1])
     assert np.array_equal(read_data(path, fitted=["y"]).values, X[:, 1:])
     with pytest.raises(MatportError, match="T.kind is not numeric.* --columns"):
         read_data(path)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from matport import MatportError
-from matport.files import tables
-from matport.files.tables import read_table
+from matport.files.text import numbers
+from matport.files.text.table import read_table
 
 CLEAN = [[1.5, -2, 30], [4, 5.25, 6], [7, 8, 0.009]]
 BODY = "1.5,-2,30\n4,5.25,6\n7,8,9e-3\n"
@@ -110,7 +110,7 @@ def test_a_damaged_or_ambiguous_table_is_refused_by_line_and_column(read, text):
 def test_columns_by_name_number_and_range_leave_the_rest_unread(read):
     text = 'id,Height,x,y,note\n"a, b",1,2,3,\nc,4,5,6,\nd,7,8,9,odd\n'
     assert read(text, ["y", "height"]).values.tolist() == [[3, 1], [6, 4], [9, 7]]
-    assert read(text, ["2-3", "4"]).names == ["Height", "x", "y"]
+    assert read(text, ["2-3", "4"]).columns == ["Height", "x", "y"]
     for column in "0", "6", "z":
         with pytest.raises(MatportError, match="named id, Height, x, y, note and numbered 1 to 5"):
             read(text, [column])
@@ -147,8 +147,8 @@ def test_whatever_is_passed_over_is_named(read, text, note):
 
 
 def test_the_header_is_found_among_other_headings(read):
-    assert read("// wall\n// x y z\n" + BODY.replace(",", " ")).names == ["x", "y", "z"]
-    assert read("A,A,B\nx,y,z\nmm,mm,mm\n" + BODY).names == ["x", "y", "z"]
+    assert read("// wall\n// x y z\n" + BODY.replace(",", " ")).columns == ["x", "y", "z"]
+    assert read("A,A,B\nx,y,z\nmm,mm,mm\n" + BODY).columns == ["x", "y", "z"]
     assert read("t,x,m\ns,mm,kg\n" + BODY, ["m"]).values.tolist() == [[30], [6], [0.009]]
 
 
@@ -164,7 +164,7 @@ def test_a_row_may_be_very_long(read):
 def test_fitted_columns_are_taken_by_name_if_there_are_names(read):
     assert read("y,w,z\n1,2,3\n", fitted=["z", "Y"]).values.tolist() == [[3, 1]]
     assert read(BODY, fitted=["z", "y", "x"]).values.tolist() == CLEAN
-    assert read("x,y,z\n" + BODY, ["x"], fitted=["q"]).names == ["x"]
+    assert read("x,y,z\n" + BODY, ["x"], fitted=["q"]).columns == ["x"]
     with pytest.raises(MatportError, match="no column 'q'"):
         read("x,y,z\n" + BODY, fitted=["x", "q"])
 
@@ -181,7 +181,7 @@ def test_holes_pass_only_on_request_and_only_whole(read):
 
 @pytest.mark.parametrize("text", ["x,y,z\n" + BODY + ",,\n" + BODY, SEMICOLONS, SAME["row names"]])
 def test_numpy_converts_a_regular_table_by_itself(read, monkeypatch, text):
-    monkeypatch.delattr(tables, "_cell_by_cell")
+    monkeypatch.delattr(numbers, "cell_by_cell")
     assert read(text).values[:3].tolist() == CLEAN
 
 
