@@ -13,6 +13,19 @@ from matport.workflows.samples import labelled, von_mises_fisher
 CASES = sorted(GOLDEN.glob("*.mat"))
 needs_octave = pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed")
 
+MIXTURE = {"priors": [0.5, 0.3, 0.2], "centers": np.eye(3), "kappas": [30, 40, 50]}
+CAMERA = {"fx": 130, "fy": 130, "cx": 79.5, "cy": 59.5}
+
+
+def room():
+    """A 120 x 160 depth image of a floor and two walls, in noisy millimetres, and its normals."""
+    normals = np.array([[0, 0.96, 0.28], [0.6, -0.224, 0.768], [-0.8, -0.168, 0.576]])
+    rows, columns = np.indices((120, 160))
+    x, y = (columns - CAMERA["cx"]) / CAMERA["fx"], (rows - CAMERA["cy"]) / CAMERA["fy"]
+    nearness = np.dstack([x, y, np.ones_like(x)]) @ normals.T / [1200, 2600, 2000]
+    depth = 1 / nearness.max(axis=2) + np.random.default_rng(0).normal(0, 2, x.shape)
+    return depth.round().astype(np.uint16), normals[nearness.argmax(axis=2)]
+
 
 def golden(name):
     return load_case(GOLDEN / f"{name}.mat")

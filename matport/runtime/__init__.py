@@ -1,1 +1,1 @@
-"""What the ports stand on: MATLAB's built-ins, structs, checks, blocks and vMF numerics."""
+"""What every port relies on: its structs, argument checks, errors and the `literal` switch."""

@@ -16,8 +16,19 @@ def student_t(
 
 
 def von_mises_fisher(rng: np.random.Generator, n: int, mu: ArrayLike, kappa: float) -> Floats:
-    """n unit rows around the direction mu. In 3-D the cosine is a truncated exponential."""
+    """Draw directions from one von Mises-Fisher distribution.
+
+    Args:
+        rng: the source of random numbers.
+        n: how many directions to draw.
+        mu: the mean direction, of any length.
+        kappa: the concentration, above 0.
+
+    Returns:
+        n x 3 unit vectors.
+    """
     axis = np.asarray(mu) / np.linalg.norm(np.asarray(mu))
+    # In three dimensions, the cosine of the angle from mu is a truncated exponential.
     cosine = 1 + np.log1p(rng.random((n, 1)) * np.expm1(-2 * kappa)) / kappa
     across = np.cross(axis, rng.standard_normal((n, 3)))
     across /= np.linalg.norm(across, axis=1, keepdims=True)

@@ -1,1 +1,1 @@
-"""The authors' drivers: from a table of observations to labels."""
+"""The default fits, which search for a good start and then run the unchanged ports from it."""

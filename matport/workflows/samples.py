@@ -1,4 +1,4 @@
-"""Draws from the distributions, and data with known labels for the demo and the lessons."""
+"""Data with known labels, for demos, lessons and simulations, and the scoring of labels."""
 
 from collections.abc import Callable
 
@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from matport.runtime import arguments as arg
 from matport.runtime.draws import labelled, student_t, von_mises_fisher
+from matport.runtime.errors import MatportError
 from matport.runtime.memory import require_memory
-from matport.runtime.structs import Floats, Ints
+from matport.runtime.structs import Floats, Ints, StructLike
 
 __all__ = [
     "accuracy",
@@ -16,6 +17,7 @@ __all__ = [
     "from_mixture",
     "heavy_tailed_clusters",
     "labelled",
+    "sample_mixture",
     "student_t",
     "von_mises_fisher",
 ]
@@ -34,8 +36,43 @@ def from_mixture(
     return labelled([draw(rng, count, k) for k, count in enumerate(counts)])
 
 
+def sample_mixture(mixture: StructLike, n: int, *, seed: int | None = None) -> tuple[Floats, Ints]:
+    """Draw directions from a von Mises-Fisher mixture, as the authors' second demo does.
+
+    Args:
+        mixture: the authors' struct, with the weights `priors` (K), the mean directions `centers`
+            (K x 3) and the concentrations `kappas` (K).
+        n: how many directions to draw.
+        seed: makes the draws repeatable. They are not those of the authors' `emsamp.m`.
+
+    Returns:
+        The n x 3 unit vectors, one component's after another, and each one's component, from 1.
+    """
+    fields = arg.struct(mixture, "mixture", "priors", "centers", "kappas")
+    priors = arg.vector(fields["priors"], "mixture.priors")
+    centers = arg.shaped(fields["centers"], "mixture.centers", (len(priors), 3), "K x 3")
+    kappas = arg.vector(fields["kappas"], "mixture.kappas", len(priors))
+    arg.refuse(kappas <= 0, kappas, "mixture.kappas", "a concentration must be positive")
+    if (priors < 0).any() or not priors.any():
+        raise MatportError("mixture.priors cannot be negative, or all be 0")
+    if not centers.any(axis=1).all():
+        raise MatportError("mixture.centers has a row of zeros, which is no direction")
+
+    def draw(rng: np.random.Generator, count: int, k: int) -> Floats:
+        return von_mises_fisher(rng, count, centers[k], kappas[k])
+
+    return from_mixture(arg.whole(n, "n"), priors, seed, draw)
+
+
 def heavy_tailed_clusters(seed: int = 1) -> tuple[Floats, Ints]:
-    """900 points in the plane from three Student-t clusters with df = 2.5, and their labels."""
+    """Example data: three Student-t clusters in the plane, with df = 2.5.
+
+    Args:
+        seed: chooses the draws.
+
+    Returns:
+        The 900 x 2 points, and each one's cluster, from 1.
+    """
     rng = np.random.default_rng(seed)
     return labelled(
         [
@@ -47,7 +84,14 @@ def heavy_tailed_clusters(seed: int = 1) -> tuple[Floats, Ints]:
 
 
 def direction_clusters(seed: int = 1) -> tuple[Floats, Ints]:
-    """2,000 directions from four von Mises-Fisher clusters, and their labels."""
+    """Example data: four von Mises-Fisher clusters.
+
+    Args:
+        seed: chooses the draws.
+
+    Returns:
+        The 2,000 x 3 unit vectors, and each one's cluster, from 1.
+    """
     rng = np.random.default_rng(seed)
     return labelled(
         [
@@ -60,10 +104,27 @@ def direction_clusters(seed: int = 1) -> tuple[Floats, Ints]:
 
 
 def accuracy(labels: ArrayLike, truth: ArrayLike) -> float:
-    """The fraction of points labelled rightly, under the best one-to-one pairing of clusters."""
+    """Score a clustering against the true groups, whatever numbers or names each side uses.
+
+    Args:
+        labels: each row's cluster.
+        truth: each row's true group, in the same order. Two images must have the same shape.
+
+    Returns:
+        The fraction of rows that are labelled rightly, once clusters and groups are paired one to
+        one in the best way. The rows of a cluster that is left without a group count as wrong.
+    """
     from scipy.optimize import linear_sum_assignment
 
-    found, true = (np.unique(np.ravel(x), return_inverse=True)[1] for x in (labels, truth))
-    table = np.zeros((found.max() + 1, true.max() + 1))
-    np.add.at(table, (found, true), 1)
-    return float(table[linear_sum_assignment(-table)].sum() / len(true))
+    ours, theirs = np.squeeze(labels), np.squeeze(truth)
+    if ours.shape != theirs.shape or not ours.size:
+        raise MatportError(
+            f"labels and truth must have one entry for each row, but are "
+            f"{arg.size_text(ours.shape)} and {arg.size_text(theirs.shape)}"
+        )
+    clusters, cluster_of_row = np.unique(ours.ravel(), return_inverse=True)
+    groups, group_of_row = np.unique(theirs.ravel(), return_inverse=True)
+    require_memory(len(clusters) * len(groups), f"pairing {len(clusters):,} clusters")
+    shared_rows = np.zeros((len(clusters), len(groups)))
+    np.add.at(shared_rows, (cluster_of_row, group_of_row), 1)
+    return float(shared_rows[linear_sum_assignment(-shared_rows)].sum() / ours.size)
