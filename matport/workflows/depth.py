@@ -11,11 +11,9 @@ from matport.runtime.errors import MatportError
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import Floats
 
-EDGE = 0.01
-"""A window lies across an edge if its depths miss their plane by more than this fraction.
-
-A Kinect's noise is about 0.5% of the depth at three metres.
-"""
+EDGE_FRACTION, EDGE_NOISES = 0.01, 3
+"""A window lies across an edge if its depths miss their plane by over 1% of the depth, and by over
+three times as much as in a typical window. So neither a crease nor a noisy camera makes edges."""
 ARRAYS = 24
 """How many arrays of the image's size are held at once."""
 
@@ -68,11 +66,15 @@ def normals_from_depth(
         b = (xx * yw - xy * xw) / (xx * yy - xy**2)
         c = mean_w - a * mean_x - b * mean_y
         unexplained = local_mean(w * w) - mean_w**2 - a * xw - b * yw
+        miss = np.sqrt(np.maximum(unexplained, 0)) / mean_w
 
         normals = np.dstack([a, b, c])
         normals /= np.linalg.norm(normals, axis=2, keepdims=True)
-        on_a_plane = measured & (filled > 0.5) & (unexplained < (EDGE * mean_w) ** 2)
-    normals[~on_a_plane] = np.nan
+
+    usable = measured & (filled > 0.5)
+    if usable.any():
+        usable &= miss < max(EDGE_FRACTION, EDGE_NOISES * np.median(miss[usable]))
+    normals[~usable] = np.nan
     return normals
 
 

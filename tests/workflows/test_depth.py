@@ -37,6 +37,11 @@ def test_an_objects_edge_gives_no_false_direction():
     assert np.isfinite(normals[20, [5, 30]]).all()
 
 
+def test_a_noisy_camera_makes_no_edges():
+    depth = np.random.default_rng(0).normal(3000, 60, (40, 60))
+    assert np.isfinite(normals_from_depth(depth, 50, 50, 30, 20)[4:-4, 4:-4]).all()
+
+
 def test_a_thin_line_of_depths_gives_no_normal():
     depth = np.zeros((40, 60))
     depth[20:22] = 3000
