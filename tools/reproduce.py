@@ -1,16 +1,22 @@
-"""Print each published or reference figure beside this package's. See docs/reproducing.md."""
+"""Print the tables of docs/reproducing.md: published figures, and a simulation study."""
 
 import argparse
+import tempfile
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from support import originals, simulation
 
 import matport as mp
 from matport.files.text.table import read_table
-from matport.workflows.samples import accuracy, labelled, von_mises_fisher
+from matport.workflows.samples import accuracy, sample_mixture
 
+MIXTURES = ("Samples_10000_3_Class_nws_mixture.mat", "Samples_10000_7_Class_ws_mixture.mat")
+CHECKED = 5
+"""How many draws of each kind are repeated in Octave, if the originals are given."""
 Row = tuple[str, str, str]
 """What is measured, the reference figure, and ours."""
 
@@ -18,23 +24,20 @@ Row = tuple[str, str, str]
 def sample_demo(path: Path) -> Iterator[Row]:
     data = mp.load_mat(path)
     fit = mp.fit_mbhc(data.vmfSample, seed=1, literal=True)
-    yield "Demo 1: clusters", "3", str(fit.numComp)
+    yield "Demo 1: clusters", "3", str(fit.n_clusters)
     yield "Demo 1: correct", "98.9%", f"{accuracy(fit.labels, data.labels):.1%}"
 
 
 def generated_demo(path: Path) -> Iterator[Row]:
     """The authors' sampler is not ported, so these are other draws from their mixture."""
-    mixture, rng = mp.load_mat(path).mixture, np.random.default_rng(1)
-    sizes = rng.multinomial(10_000, mixture.priors.ravel())
-    parts = zip(sizes, mixture.centers, mixture.kappas.ravel(), strict=True)
-    vectors, _ = labelled([von_mises_fisher(rng, *part) for part in parts])
+    vectors, truth = sample_mixture(mp.load_mat(path).mixture, 10_000, seed=1)
     fit = mp.fit_mbhc(vectors, seed=1, literal=True)
-    yield f"Demo 2, {len(sizes)}-class mixture: clusters", str(len(sizes)), str(fit.numComp)
+    yield f"Demo 2, {truth.max()}-class mixture: clusters", str(truth.max()), str(fit.n_clusters)
 
 
 def depth_demo(path: Path) -> Iterator[Row]:
     fit = mp.fit_mbhc(mp.load_mat(path).depImg.imgNormals, seed=1, literal=True)
-    yield "Depth image: clusters", "9", str(fit.numComp)
+    yield "Depth image: clusters", "9", str(fit.n_clusters)
 
 
 def household(path: Path) -> Iterator[Row]:
@@ -66,26 +69,56 @@ def one_t(path: Path) -> Iterator[Row]:
 
 SOURCES = {
     "vmfmm_samp.mat": sample_demo,
-    "Samples_10000_3_Class_nws_mixture.mat": generated_demo,
-    "Samples_10000_7_Class_ws_mixture.mat": generated_demo,
+    **dict.fromkeys(MIXTURES, generated_demo),
     "depImg.mat": depth_demo,
     "household.csv": household,
     "mass_t9.txt": one_t,
 }
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, metavar="DIR", help=", ".join(SOURCES))
-    folder = parser.parse_args().data
-    missing = [name for name in SOURCES if not (folder / name).is_file()]
-    if len(missing) == len(SOURCES):
-        parser.error(f"{folder} has none of {', '.join(SOURCES)}")
-    warnings.simplefilter("ignore", mp.DeviationWarning)
+def print_figures(folder: Path) -> None:
     print("| Result | Reference | matport |\n|---|--:|--:|")
     for name, results in SOURCES.items():
-        for row in [(f"{name} is missing", "", "")] if name in missing else results(folder / name):
+        if not (folder / name).is_file():
+            print(f"| {name} is missing | | |")
+            continue
+        for row in results(folder / name):
             print("|", " | ".join(row), "|")
+
+
+def check_in_octave(mixtures: list[Any], count: int, folder: Path) -> bool:
+    """Whether the originals agree on the study's first draws from each mixture at each size."""
+    with tempfile.TemporaryDirectory() as scratch:
+        agreeing = [
+            simulation.agrees_with_octave(vectors, seed, folder, Path(scratch))
+            for mixture in mixtures
+            for size in simulation.SIZES
+            for seed, vectors, _ in simulation.draws_from(mixture, size, count)
+        ]
+    print(f"\nThe originals in Octave agree on {sum(agreeing)} of {len(agreeing)} draws.")
+    return all(agreeing)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--data", type=Path, required=True, metavar="DIR", help=", ".join(SOURCES))
+    add("--draws", type=int, default=50, metavar="N", help="for the study (50); 0 leaves it out")
+    originals.add_argument(parser, required=False)
+    args = parser.parse_args()
+    if not any((args.data / name).is_file() for name in SOURCES):
+        parser.error(f"{args.data} has none of {', '.join(SOURCES)}")
+    warnings.simplefilter("ignore", mp.DeviationWarning)
+    print_figures(args.data)
+
+    paths = [args.data / name for name in MIXTURES if (args.data / name).is_file()]
+    mixtures = [mp.load_mat(path).mixture for path in paths]
+    if not mixtures or args.draws < 1:
+        return 0
+    print(f"\nOf {args.draws} draws, those with the true number of clusters (mean accuracy):\n")
+    print(*simulation.table(mixtures, args.draws), sep="\n", flush=True)
+    if args.originals and not check_in_octave(mixtures, min(CHECKED, args.draws), args.originals):
+        return 1
     return 0
 
 

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 import matport as mp
-from matport import matlab
 from matport.files.values import Cell
 from matport.regression.cases import PORTS
 from matport.regression.suite import pictures, problems
 from matport.runtime.structs import Floats
 from support import peers
 from support.originals import GOLDEN
+from support.simulation import stream
 
 MBHC = """rand('twister', stream); params = annihilateComp(bd_vmfmm(V, 15));
 [levels, ic, labels] = get_HC_IC_BD(V, params);
@@ -41,11 +41,6 @@ class Work:
     traced: bool = True
     output: str = ""
     """The name by which the result's tolerance goes, if it has its own."""
-
-
-def stream(seed: int) -> Floats:
-    """The state that gives Octave the stream of `rng(seed)`."""
-    return np.r_[matlab.rng(seed).get_state(legacy=False)["state"]["key"], 1.0][:, None]
 
 
 def port(fn: str, size: str, *inputs: Any, **options: Any) -> Work:
