@@ -24,7 +24,7 @@ def add_commands(commands: Any) -> None:
 
 def run(args: Namespace) -> int:
     prepare_plots(args.plot)
-    seed = random_seed(args.seed) or 0
+    seed = random_seed(args.seed, "--seed") or 0
 
     def show(fit: Any, truth: Any) -> None:
         deliver(fit, None, [], args.plot)

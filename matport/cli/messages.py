@@ -1,36 +1,33 @@
-"""Turn the library's voice into the command's: flags for arguments, and progress on a terminal."""
+"""Around a library call: messages name the command's flags, and a terminal shows progress."""
 
 import logging
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from matport.runtime.errors import MatportError
+from matport.runtime.wording import spelling
 
 FLAGS = {
-    "normalize=True": "--normalize",
-    "literal=True": "--literal",
-    "may need transposing": "may need --transpose",
-    "k_max": "--kmax",
-    "n_clusters": "--clusters",
+    "components": "--components",
+    "criterion": "--criterion",
+    "init": "--init",
     "iter_em": "--iter-em",
+    "k": "-k",
+    "k_max": "--kmax",
+    "literal=True": "--literal",
     "mix_match": "--mix-match",
-    "of vectors": "of the data",
+    "n_clusters": "--clusters",
+    "normalize=True": "--normalize",
+    "patches": "--patches",
+    "restarts": "--restarts",
+    "scale": "--scale",
+    "seed": "--seed",
+    "tol": "--tol",
+    "transposing": "--transpose",
+    "vectors": "the data",
 }
-OPENINGS = "k init restarts tol seed criterion scale patches components"
-"""Arguments that are also plain words. They stand for a flag where they open a message."""
-
-
-def with_flags(message: str) -> str:
-    """Quoted names and paths stay as they are."""
-    words = "|".join(map(re.escape, FLAGS))
-    message = re.sub(rf"(?<![^\s(])({words})(?=[\s,;)]|$)", lambda m: FLAGS[m[1]], message)
-    first = re.match(r"(\w+) (?:must|is|=|needs|cannot)", message)
-    if first and first[1] in OPENINGS.split():
-        return "-" * min(len(first[1]), 2) + message
-    return message.replace("vectors must", "the data must", 1)
+"""What the command calls each of the library's arguments."""
 
 
 class _Progress(logging.Handler):
@@ -58,9 +55,8 @@ def working(name: str = "EM", unit: str = " steps") -> Iterator[Any]:
         logger.addHandler(handler)
         logger.setLevel(logging.INFO if bar.disable else logging.DEBUG)
         try:
-            yield bar
-        except MatportError as error:
-            raise MatportError(with_flags(str(error))) from None
+            with spelling(FLAGS):
+                yield bar
         finally:
             logger.removeHandler(handler)
             logger.setLevel(level)

@@ -5,7 +5,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from matport.cli.messages import with_flags
 from matport.files.atomic import check_writable, replacing
 from matport.files.mat import save_mat
 from matport.runtime.errors import MatportError
@@ -43,9 +42,12 @@ def prepare_plots(folder: Path | None) -> None:
 
 def csv_text(results: Mapping[str, Any]) -> Iterator[str]:
     """A table of `labels` and, where given, `memberships` and `U`, in pieces."""
-    memberships = enumerate(results["memberships"].T, 1) if "memberships" in results else ()
-    columns = {"label": results["labels"]} | {f"membership_{k}": R for k, R in memberships}
-    columns |= {"U": results["U"]} if "U" in results else {}
+    columns = {"label": results["labels"]}
+    if "memberships" in results:
+        for k, memberships in enumerate(results["memberships"].T, 1):
+            columns[f"membership_{k}"] = memberships
+    if "U" in results:
+        columns["U"] = results["U"]
     yield ",".join(columns) + "\n"
     row = "%d" + ",%.10g" * (len(columns) - 1) + "\n"
     for start in range(0, len(results["labels"]), ROWS_AT_ONCE):
@@ -73,7 +75,6 @@ def deliver(fit: Any, output: Path | None, details: Sequence[str], plots: Path |
     if output:
         results = {name: getattr(fit, name) for name in ["labels", *details]}
         write(output, results, fit.variables())
-    fit.notes = list(map(with_flags, fit.notes))
     print(fit)
     if output:
         print(f"wrote {output}")

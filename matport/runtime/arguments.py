@@ -10,6 +10,7 @@ import numpy as np
 from matport.runtime.errors import Failure, MalformedArgument, MatportError
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import Bools, Floats, Ints, StructLike, fields_of
+from matport.runtime.wording import spelled
 
 
 def size_text(shape: Sequence[int]) -> str:
@@ -39,7 +40,11 @@ def refuse(
 
 
 def numbers(value: Any, name: str, *, finite: bool = True, convert: bool = True) -> Floats:
-    """Any real array, not empty, as float64 unless not to `convert`. It may be `value` itself."""
+    """Any real array that is not empty. The result may be `value` itself, not a copy.
+
+    `name` is what messages call it. With `finite`, NaN and Inf are refused. With `convert`, the
+    result is float64; otherwise it keeps its type.
+    """
     if hasattr(value, "toarray"):  # a sparse matrix
         require_memory(math.prod(value.shape), f"{name} ({size_text(value.shape)})")
         value = value.toarray()
@@ -82,11 +87,10 @@ def shaped(value: Any, name: str, shape: tuple[int, ...], axes: str, finite: boo
     """An array of exactly this shape, give or take axes of length 1."""
     array = numbers(value, name, finite=finite)
     if array.squeeze().shape != tuple(n for n in shape if n != 1):
-        transposed = sorted(array.shape) == sorted(shape)
-        raise MalformedArgument(
-            f"{name} must be {axes} = {size_text(shape)}, but is {size_text(array.shape)}"
-            + ("; it looks transposed" if transposed else "")
-        )
+        message = f"{name} must be {axes} = {size_text(shape)}, but is {size_text(array.shape)}"
+        if sorted(array.shape) == sorted(shape):
+            message += "; it looks transposed"
+        raise MalformedArgument(message)
     return array.reshape(shape)
 
 
@@ -156,7 +160,7 @@ def random_seed(value: Any, name: str = "seed") -> int | None:
 
 def chosen_seed(seed: int | None) -> int:
     """The user's seed or a fresh one, so that every fit can be repeated."""
-    given = random_seed(seed)
+    given = random_seed(seed, spelled("seed"))
     return int.from_bytes(os.urandom(3), "big") if given is None else given
 
 

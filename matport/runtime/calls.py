@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from matport import matlab
 from matport.runtime.errors import DeviationWarning
+from matport.runtime.wording import spelled
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,7 +28,7 @@ def warn_of_deviations(noted: set[str]) -> None:
     if noted:
         warnings.warn(
             f"the original would have met NaN or Inf here: {'; '.join(sorted(noted))}. "
-            "This result is finite; literal=True gives the original's.",
+            f"This result is finite; {spelled('literal=True')} gives the original's.",
             DeviationWarning,
             stacklevel=3,
         )
