@@ -4,7 +4,6 @@ Then score the default fit's labels beside the peers'.
 """
 
 import argparse
-import os
 import re
 import subprocess
 import sys
@@ -23,6 +22,7 @@ from support import octave, originals, quality
 from support.benchmark_work import Work, em_work, growth_work, image_work, other_work
 
 from matport import DeviationWarning, load_mat
+from matport.parallel.count import usable_cpus
 from matport.regression.compare import compare
 
 PATIENCE = 1.5
@@ -77,7 +77,7 @@ def measure(work: Work, folder: Path | None, scratch: Path) -> tuple[list[str], 
         versus_peer = f"{timed(work.peer)[0] / seconds:.1f}x"
         agrees &= np.allclose(*work.peer_check(), rtol=1e-6, atol=1e-8)
     milliseconds = f"{1e3 * seconds:,.0f}" if seconds > 0.1 else f"{1e3 * seconds:.3g}"
-    name = f"`{work.name}`" + " ANSWERS DIFFER" * (not agrees)
+    name = f"`{work.name}`" if agrees else f"`{work.name}` ANSWERS DIFFER"
     return [name, work.size, milliseconds, versus_octave, versus_peer, memory], agrees
 
 
@@ -95,7 +95,7 @@ def main() -> int:
     all_agree = True
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        for _ in range(args.busy * (os.cpu_count() or 1)):
+        for _ in range(usable_cpus() if args.busy else 0):
             hog = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
             stack.callback(hog.kill)
         groups = em_work(args.data), other_work(args.data, scratch), image_work(), growth_work()

@@ -40,12 +40,12 @@ def cgroup_limits(root: Path) -> list[int]:
     return limits
 
 
-def require_memory(doubles: int, job: str) -> None:
+def require_memory(doubles: int, job: str, remedy: str = "use fewer points or components") -> None:
     """Raise unless `doubles` float64 values fit in memory."""
     if 8 * doubles > memory_limit():
         raise MatportError(
             f"{job} would need {8 * doubles / 1e9:,.1f} GB of memory and "
-            f"{memory_limit() / 1e9:,.1f} GB is all there is; use fewer points or components"
+            f"{memory_limit() / 1e9:,.1f} GB is all there is; {remedy}"
         )
 
 

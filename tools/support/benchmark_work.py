@@ -47,14 +47,17 @@ def port(fn: str, size: str, *inputs: Any, **options: Any) -> Work:
     """One call of a port. A `seed` of 1 and `literal` are the only options."""
     function, outputs = PORTS[fn].function, len(PORTS[fn].outputs)
     script = f"out = cell(1, {outputs}); [out{{:}}] = {fn}(inputs{{:}});"
-    script = "rand('twister', stream);" + script + "out = out{1};" * (outputs == 1)
+    script = f"rand('twister', stream); {script}"
+    if outputs == 1:
+        script += "out = out{1};"
     variables = {"inputs": Cell(inputs), "stream": stream(1)}
     return Work(function.__name__, size, partial(function, *inputs, **options), script, variables)
 
 
 def em(X: Floats, model: dict[str, Any], steps: int, label: str = "") -> Iterator[Work]:
     size = f"{label}d {len(X)}, N {X.shape[1]:,}, K {len(model['df'])}, {steps} step"
-    size += "s" * (steps > 1)
+    if steps > 1:
+        size += "s"
     for fn, peer, agreeing in (
         ("SMM_EM", peers.studenttmixture_steps, 1),
         ("GMM_EM", peers.scikit_learn_steps, steps),
@@ -204,9 +207,9 @@ def growth_work() -> Iterator[Work]:
         yield Work(smm.name, smm.size, smm.python)
     for N in 30_720, 640 * 480:
         V = directions(N)
-        start = (
-            np.random.default_rng(0).integers(1, 4, N) + np.minimum(np.arange(N) * 6 // N, 4) * 3
-        )
+        # Split each of five groups at random in three. The sixth cluster joins the fifth group.
+        group = np.minimum(np.arange(N) * 6 // N, 4)
+        start = 3 * group + np.random.default_rng(0).integers(1, 4, N)
         steps: list[Any] = []
         params = mp.bd_vmfmm(V, 15, start, callback=steps.append)
         yield Work("bd_vmfmm", f"N {N:,}, {len(steps)} steps", partial(mp.bd_vmfmm, V, 15, start))
