@@ -28,7 +28,7 @@ def test_matlab_statements_are_split_with_their_lines_and_targets():
     assert found == [
         (2, "if", []),
         (2, "a", ["a"]),
-        (3, "", ["b{i}(1, :)"]),
+        (3, "", ["b{i}(1,:)"]),
         (5, "endless", ["endless"]),
     ]
 

@@ -4,10 +4,10 @@ import json
 import re
 
 import pytest
-from departures import departures
 from helpers import golden
 from support import traces
 from support.originals import GOLDEN, LINEMAP, ROOT
+from support.traces import departures
 
 from matport.tracing.mfile import root
 from matport.tracing.tags import listed, tags
@@ -117,13 +117,13 @@ def test_swapping_the_tags_of_two_neighbouring_assignments_is_seen_by_value(fn):
     ("fn", "pattern", "change", "fault"),
     [
         ("SMM_EM", r"\bTk_1\b", "total", "m:51"),
-        ("SMM_EM", r"matlab.columns\(R, .*\)", "R", r"m:26: R has the shape \(12, 3\)"),
+        ("SMM_EM", r"matlab.columns\(R, .*\)", "R", r"m:26: R is of size 12x3"),
         ("SMM_EM", r"U = matlab.columns.*", "", "m:28: the port does not assign U"),
-        ("SMM_EM", r"\+ 1\n", "+ 1.000001\n", "m:62: fun_f is"),
+        ("SMM_EM", r"\+ 1\n", "+ 1.000001\n", "m:62: fun_f"),
         ("GMM_EM", r"matlab.columns\(R, .*\)", "R", "m:23"),
         ("get_HC_IC_BD", r"\bgradDLNF\b", "gradient", "m:167"),
-        ("get_HC_IC_BD", r"= -\(Dual_Log", "= 1 -(Dual_Log", "m:171: divergence is"),
-        ("bd_vmfmm", r"exp\(-divergence\)", "exp(1 - divergence)", "m:85: expTerm is"),
+        ("get_HC_IC_BD", r"= -\(Dual_Log", "= 1 -(Dual_Log", "m:171: divergence"),
+        ("bd_vmfmm", r"exp\(-divergence\)", "exp(1 - divergence)", "m:85: expTerm"),
     ],
 )
 def test_a_renamed_missing_or_changed_statement_is_seen(fn, pattern, change, fault):

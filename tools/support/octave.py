@@ -1,73 +1,65 @@
 """Run the unmodified originals in Octave."""
 
-import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from matport import save_mat
-from matport.files.values import Cell
+from matport.regression.jobs import Job, install_scripts, result, run_jobs
 from matport.regression.suite import Call
+from matport.tracing.programs import run_program
 from support.originals import FILES
 
-CAPTURE = """
-global current_job
-for i = 1:numel(jobs)
-  job = current_job = jobs{i};
-  func = str2func(job.fn);
-  try
-    evalc('matport_capture(job.file, func, job.args{:});');
-  catch failure
-    if ~exist(job.file, 'file'), rethrow(failure); end
-  end
-end
-"""
+CALL_SECONDS = 600
 
 
-def run(script: str, originals: Path | None = None, /, **variables: Any) -> str:
-    """What a script prints, given some variables, matport_capture and the originals.
-
-    Only the ported files are put on the path: others in MMPM's ToolKit shadow Octave's own.
-    """
-    program = shutil.which("octave-cli")
-    if program is None:
+def program() -> str:
+    path = shutil.which("octave-cli")
+    if path is None:
         raise SystemExit(
             "this needs GNU Octave (octave-cli) with its statistics and image packages"
         )
-    with tempfile.TemporaryDirectory() as folder:
-        for name in FILES.values() if originals else ():
-            shutil.copy(Path(originals or "", name), folder)
-        shutil.copy(str(files("matport.regression") / "matport_capture.m"), folder)
-        shutil.copy(Path(__file__).with_name("trace_note.m"), folder)
-        save_mat(Path(folder, "variables.mat"), variables, ready=1)
-        start = "warning('off', 'all'); load variables.mat;" + "pkg load statistics image;" * bool(
-            originals
-        )
-        Path(folder, "job_script.m").write_text(f"{start}\n{script}")
-        command = [program, "--no-init-file", "--no-history", "--quiet", "job_script.m"]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(f"Octave failed:\n{done.stderr}")
-    return done.stdout
+    return path
+
+
+def copy_originals(originals: Path, folder: Path) -> None:
+    """Only the ported files: others in MMPM's ToolKit shadow Octave's own."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in FILES.values():
+        shutil.copy(originals / name, folder)
+
+
+def run(script: str, originals: Path | None = None, /, **variables: Any) -> str:
+    """What a script prints, given some variables, matport_capture and the originals."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        install_scripts(folder)
+        save_mat(folder / "variables.mat", variables, ready=1)
+        start = "warning('off', 'all'); load variables.mat;"
+        if originals:
+            copy_originals(originals, folder)
+            start += "pkg load statistics image;"
+        (folder / "job_script.m").write_text(f"{start}\n{script}")
+        finished = run_program(program(), folder, "job_script")
+    if finished.status:
+        raise RuntimeError(f"Octave failed:\n{finished.errors}")
+    return finished.output
+
+
+def make_calls(jobs: Sequence[Job], work: Path, folder: Path) -> list[Path]:
+    """Run the jobs in the folder `work`, which has their code, and copy their cases to `folder`."""
+    run_jobs(program(), work, jobs, CALL_SECONDS)
+    return [Path(shutil.copy(result(work, job.name, ".mat"), folder)) for job in jobs]
 
 
 def capture(calls: Sequence[Call], originals: Path, folder: Path) -> list[Path]:
     """Record each call as a case file in the folder."""
-    paths = [folder.resolve() / call.file for call in calls]
-    jobs = Cell(
-        {
-            "fn": call.fn,
-            "file": os.fspath(path),
-            "args": Cell(call.inputs + ([] if call.seed is None else ["seed", call.seed])),
-        }
-        for call, path in zip(calls, paths, strict=True)
-    )
-    run(CAPTURE, originals, jobs=jobs)
-    return paths
+    with tempfile.TemporaryDirectory() as work:
+        copy_originals(originals, Path(work, "code"))
+        jobs = [Job(call, Path(call.file).stem, "code", call.fn) for call in calls]
+        return make_calls(jobs, Path(work), folder)
 
 
 def versions() -> dict[str, str]:

@@ -1,0 +1,86 @@
+function never = matport_note(number, name, value, varargin)
+%MATPORT_NOTE Write down what an instrumented copy of a .m file does.
+%   matport_note('start', file) and matport_note('stop') go around a call.
+%   matport_note(n) says that statement n is about to run, and matport_note(-n)
+%   that the block under it was entered. matport_note(n, name, value, i, j, ...)
+%   says that statement n has assigned value(i, j, ...), or all of the value.
+%
+%   Each note is a row of doubles: n, four lengths, and then that many numbers
+%   each of the name, the size, the assigned places and their values. There are
+%   -1 places if all of the value was assigned. records.py reads them.
+
+persistent file left busy
+% A run is cut short once it has made this many notes. A large value counts as several.
+MOST_NOTES = 40000;
+VALUES_PER_NOTE = 50;
+
+if nargout > 0
+    never = false;
+end
+if ischar(number)
+    mlock  % so that a "clear all" in the audited code does not reach the variables above
+    if ~isempty(file) && any(fopen('all') == file)
+        fclose(file);
+    end
+    file = [];
+    if strcmp(number, 'start')
+        file = fopen(name, 'w', 'ieee-le');
+    end
+    left = MOST_NOTES;
+    busy = false;
+    return
+end
+if busy
+    return
+end
+left = left - 1;
+if left < 0
+    error('matport:cutShort', 'The run was cut short after %d notes.', MOST_NOTES);
+end
+if nargin == 1
+    fwrite(file, [number 0 0 -1 0], 'double');
+    return
+end
+
+shape = size(value);
+places = [];
+count = -1;
+if nargin > 3 && (isnumeric(value) || islogical(value))
+    places = reshape(1:numel(value), shape);
+    places = places(varargin{:});
+    value = value(places);
+    count = numel(places);
+end
+if ~(isa(value, 'double') && isreal(value)) || issparse(value)
+    busy = true;  % a function handle may run instrumented code
+    value = numbers(value);
+    busy = false;
+end
+left = left - numel(value) / VALUES_PER_NOTE;
+lengths = [numel(name), numel(shape), count, numel(value)];
+fwrite(file, [number, lengths, double(name), shape, places(:).', value(:).'], 'double');
+end
+
+function x = numbers(value)
+% A function stands for its values at three points, and a struct for its fields in name order.
+% Complex numbers become NaN, and anything else, such as text or an object, has no numbers.
+x = [];
+if isnumeric(value) || islogical(value)
+    x = full(double(value(:)));
+    x(imag(x) ~= 0) = NaN;
+    x = real(x);
+elseif isstruct(value)
+    x = numbers(struct2cell(orderfields(value)));
+elseif iscell(value)
+    parts = cellfun(@numbers, value(:), 'UniformOutput', false);
+    x = vertcat(parts{:});
+elseif isa(value, 'function_handle') && strncmp(func2str(value), '@(', 2)
+    try
+        if nargin(value) == 1
+            x = numbers(arrayfun(value, [0.5 3 20]));
+        end
+    catch
+        % It is not a function of one number.
+    end
+end
+end

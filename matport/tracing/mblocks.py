@@ -1,0 +1,82 @@
+"""Find the function and the blocks that each statement of a .m file stands in."""
+
+from dataclasses import dataclass, field
+
+from matport.tracing import mfile
+from matport.tracing.mfile import NAME, Statement
+
+LOOPS = ("for", "parfor", "while", "do")
+CONDITIONS = ("if", "elseif")
+OPENERS = ("function", "if", "switch", "try", "unwind_protect", *LOOPS)
+
+
+@dataclass(eq=False)
+class Site:
+    """A statement in its place."""
+
+    file: str
+    statement: Statement
+    within: list["Site"] = field(repr=False)
+    """The heads of the blocks around it, outermost first. An `else` belongs to its condition."""
+
+    @property
+    def word(self) -> str:
+        return self.statement.word
+
+    @property
+    def function(self) -> "Site | None":
+        """The head of the function whose variables it uses. A nested one shares its parent's."""
+        outermost = (self.within or [self])[0]
+        return outermost if outermost.word == "function" else None
+
+
+def sites(source: str, file: str = "") -> list[Site]:
+    """The statements of a file that run, in order. `file` is the name to give them."""
+    statements = _without_argument_blocks(list(mfile.statements(source)))
+    opened = sum(statement.word in OPENERS for statement in statements)
+    closed = sum(statement.word in (*mfile.ENDS, "until") for statement in statements)
+    functions_end = opened == closed  # either all of a file's functions have an `end`, or none has
+
+    found: list[Site] = []
+    within: list[Site] = []
+    for statement in statements:
+        if statement.word in (*mfile.ENDS, "elseif", "until"):
+            within = within[:-1]
+        elif statement.word == "function" and not functions_end:
+            within = []
+        site = Site(file, statement, within)
+        if statement.word in (*OPENERS, "elseif"):
+            within = [*within, site]
+        if statement.text not in mfile.BARE_WORDS:
+            found.append(site)
+    return found
+
+
+def signature(head: Statement) -> tuple[list[str], list[str]]:
+    """The names of the inputs and of the outputs in a function's first line."""
+    equals = head.equals or 0
+    outputs = [token for token in head.tokens[1:equals] if NAME.match(token)]
+    name_and_inputs = head.tokens[equals + 1 :]
+    inputs = mfile.split_list(name_and_inputs[2:-1])
+    return [tokens[0] for tokens in inputs if tokens], outputs
+
+
+def loop_index(head: Statement) -> str | None:
+    """The variable of a `for` or `parfor`."""
+    if head.word not in ("for", "parfor"):
+        return None
+    return next((token for token in head.tokens[1:] if NAME.match(token)), None)
+
+
+def _without_argument_blocks(statements: list[Statement]) -> list[Statement]:
+    """Drop the `arguments ... end` declarations, which may follow a function's first line."""
+    kept: list[Statement] = []
+    declaring = False
+    for statement in statements:
+        if declaring:
+            declaring = statement.text != "end"
+        elif statement.word == "arguments" and not statement.targets:
+            declaring = True
+        else:
+            kept.append(statement)
+    return kept

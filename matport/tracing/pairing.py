@@ -1,0 +1,165 @@
+"""Pair an original's records with a port's steps, and compare each pair.
+
+The two mostly come in the same order. They need not: a port writes a passage of both branches once,
+and may do all the passes of a loop in one statement.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from matport.tracing.mfile import root
+from matport.tracing.port_steps import Mismatch, PortRun, has_room, mismatch
+from matport.tracing.records import Entry, Record
+from matport.tracing.tags import listed
+
+NEAREST = 40
+"""How many of a line's unpaired steps to try on either side, where the next one will not do."""
+
+
+class Pair(NamedTuple):
+    step: int | None
+    """The position of a record's step among the port's, or None if the port has none left."""
+    mismatch: Mismatch | None
+
+    @property
+    def agrees(self) -> bool:
+        return self.step is not None and self.mismatch is None
+
+
+def departures(records: Sequence[Record], run: PortRun, rtol: float = 1e-9) -> list[str]:
+    """Every way in which a port's run differs from its unedited original's records."""
+    omitted, at_once = listed(run.source, "Omitted"), listed(run.source, "At once")
+    records = [record for record in records if record.line not in omitted]
+    records = list(merged_passes(dict(enumerate(records)), at_once).values())
+    pairs = pair(records, run, rtol)
+
+    faults = []
+    for record, (step, wrong) in zip(records, pairs, strict=True):
+        if step is None:
+            faults.append(f"m:{record.line}: the port does not assign {record.name} here")
+        elif wrong:
+            entry = record.name + wrong.entry
+            faults.append(f"m:{record.line}: {entry} is {wrong.port}, not {wrong.recorded}")
+    paired = {step for step, _ in pairs}
+    return faults + [
+        f"m:{step.tag.cites[0]}: the original does not assign {step.name} here"
+        for position, step in enumerate(run.steps)
+        if step.name and position not in paired
+    ]
+
+
+def merged_passes(records: dict[int, Record], lines: Container[int]) -> dict[int, Record]:
+    """Replace all the passes of these lines by one record each, under the key of its last pass.
+
+    It holds what the passes leave in their variable. If each replaces it, it holds their stack.
+    """
+    passes: dict[int, dict[int, Record]] = defaultdict(dict)
+    merged = {}
+    for key, record in records.items():
+        if record.line in lines:
+            passes[record.line][key] = record
+        else:
+            merged[key] = record
+    for of_line in passes.values():
+        key, each = max(of_line), list(of_line.values())
+        if each[-1].places:
+            left = {i: x for r in each for i, x in zip(r.places or [], r.values, strict=False)}
+            merged[key] = each[-1]._replace(places=list(left), values=list(left.values()))
+        else:
+            stack = [x for record in each for x in record.values]
+            merged[key] = each[-1]._replace(size=[*each[-1].size, len(each)], values=stack)
+    return dict(sorted(merged.items()))
+
+
+def pair(
+    records: Sequence[Record], run: PortRun, rtol: float, starts: Container[int] = ()
+) -> list[Pair]:
+    """Give each record the step of its own line and variable that is due.
+
+    Args:
+        records: the assignments, with the original's lines and names.
+        run: the port's run on the same call.
+        rtol: the error to allow, as a share of the largest value that a line assigns. A residual
+            is known no better than that.
+        starts: the positions of the records that start a pass of a loop. Each may take a later
+            step that it agrees with, since an edited loop may skip passes or run backward.
+    """
+    scale: dict[tuple[int, str], float] = defaultdict(float)
+    for record in records:
+        sizes = np.abs(record.values)
+        key = record.line, record.name
+        scale[key] = np.max(sizes, where=np.isfinite(sizes), initial=scale[key])
+
+    pairing = _Pairing(run)
+    return [
+        pairing.add(record, rtol * scale[record.line, record.name], position in starts)
+        for position, record in enumerate(records)
+    ]
+
+
+class _Pairing:
+    """The port's steps that are still to be paired."""
+
+    def __init__(self, run: PortRun) -> None:
+        self.steps, self.exceptions = run.steps, run.exceptions
+        self.unpaired: dict[tuple[int, str], list[int]] = defaultdict(list)
+        """The positions of each line's steps, for each of its variables."""
+        for position, step in enumerate(run.steps):
+            for line in step.tag.cites:
+                self.unpaired[line, step.name].append(position)
+        self.here = 0
+        """The position of the last step that agreed with its record."""
+        self.filling: dict[tuple[int, str], tuple[int, set[Entry]]] = {}
+        """A step that assigned a whole array, and the entries that a loop has filled since."""
+
+    def add(self, record: Record, tolerance: float, free: bool) -> Pair:
+        key = record.line, root(record.name)
+        exception = self.exceptions.get(record.line, "")
+
+        def compared(position: int) -> Pair:
+            value = self.steps[position].value
+            return Pair(position, mismatch(record, value, tolerance, exception))
+
+        if record.places and key in self.filling:
+            position, filled = self.filling[key]
+            entries = record.entries()
+            if filled.isdisjoint(entries) and has_room(self.steps[position].value, record):
+                filled.update(entries)
+                return compared(position)
+
+        candidates = self._candidates(key, free or self._is_vectorised(record, key))
+        if not candidates:
+            return Pair(None, None)
+        agreeing = (found for found in map(compared, candidates) if found.agrees)
+        found = next(agreeing, None) or compared(candidates[0])
+        assert found.step is not None
+        self._take(found.step, record, key)
+        if found.agrees:
+            self.here = found.step
+        return found
+
+    def _is_vectorised(self, record: Record, key: tuple[int, str]) -> bool:
+        """Whether the record is of a whole array that the port fills in a loop."""
+        waiting = self.unpaired[key]
+        return record.places is None and bool(waiting) and not self.steps[waiting[0]].tag.whole
+
+    def _candidates(self, key: tuple[int, str], free: bool) -> list[int]:
+        """The steps to try, the likeliest first: the next one, and those that were passed over."""
+        waiting = self.unpaired[key]
+        split = bisect_left(waiting, self.here)
+        behind = waiting[max(split - NEAREST, 0) : split]
+        ahead = waiting[split : split + (NEAREST if free else 1)]
+        if behind and ahead and ahead[0] - self.here <= self.here - behind[-1]:
+            return ahead + behind
+        return behind + ahead
+
+    def _take(self, position: int, record: Record, key: tuple[int, str]) -> None:
+        step = self.steps[position]
+        for line in step.tag.cites:
+            self.unpaired[line, step.name].remove(position)
+        if step.tag.whole and record.places:
+            self.filling[key] = position, record.entries()

@@ -1,0 +1,195 @@
+"""What a port assigns, statement by statement, and whether an original's record says the same."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from matport.runtime.arguments import size_text
+from matport.runtime.errors import MatportError
+from matport.runtime.structs import Floats, fields_of
+from matport.tracing.records import Record
+from matport.tracing.tags import Tag, listed
+from matport.tracing.watch import Event, watch
+
+MOST_STEPS = 40_000
+"""As many as matport_note.m makes notes, so the port goes further than any instrumented run."""
+PROBES = (0.5, 3, 20)
+"""A function is compared by its values at these points, as in matport_note.m."""
+
+
+class PortStep(NamedTuple):
+    """A tagged statement that assigned a variable, or the head of a block."""
+
+    tag: Tag
+    name: str
+    """The variable, or nothing for a head."""
+    value: Any
+    """The whole of the variable afterwards."""
+    entered: bool
+    """For a head, whether its block ran."""
+
+
+class PortRun(NamedTuple):
+    source: str
+    """The text of the port's module."""
+    steps: list[PortStep]
+    error: str
+    """The port's message, if it stopped."""
+
+    @property
+    def exceptions(self) -> dict[int, str]:
+        """The lines whose values the port holds in another form, each with its reason."""
+        return listed(self.source, "Differs")
+
+
+class _Enough(Exception):
+    """The run has made MOST_STEPS steps."""
+
+
+def run_port(call: Callable[[], object]) -> PortRun:
+    """Make a call of a port, and keep its own steps. Those of the ports that it calls are not."""
+    steps: list[PortStep] = []
+    source = error = ""
+
+    def keep(event: Event) -> None:
+        nonlocal source
+        if event.depth:
+            return
+        source, tag = event.port.text, event.tag
+        for name in sorted(tag.assigns):
+            steps.append(PortStep(tag, name, _frozen(event.names[name]), False))
+        if tag.kind and not tag.assigns:
+            steps.append(PortStep(tag, "", None, event.entered))
+        if len(steps) > MOST_STEPS:
+            raise _Enough
+
+    try:
+        with suppress(_Enough):
+            watch(call, keep)
+    except MatportError as stop:
+        error = str(stop)
+    return PortRun(source, steps, error)
+
+
+def _frozen(value: Any) -> Any:
+    return np.array([value(x) for x in PROBES]) if callable(value) else deepcopy(value)
+
+
+class Mismatch(NamedTuple):
+    """How a record differs from the port's variable. Each part is text for a message."""
+
+    entry: str
+    """The subscript of the entry that differs most, such as `(2,1)`, if there are several."""
+    recorded: str
+    port: str
+
+
+def mismatch(record: Record, value: Any, tolerance: float, exception: str = "") -> Mismatch | None:
+    """Compare a record with the port's value of the same variable. None means that they agree.
+
+    Args:
+        record: what a statement of the .m file assigned.
+        value: the whole of the variable that the record's name starts with.
+        tolerance: the largest absolute error to allow.
+        exception: the reason, if the port's docstring lists the line under "Differs".
+    """
+    try:
+        value = part_named(value, record.name)
+    except (AttributeError, LookupError, TypeError):
+        return Mismatch("", "assigned", "not assigned")
+    theirs, ours = np.array(record.values, float), _assigned_part(value, record)
+    if ours is None:
+        shape = (len(value),) if isinstance(value, list) else np.shape(value)
+        return Mismatch("", f"of size {size_text(record.size)}", f"of size {size_text(shape)}")
+
+    if exception.startswith("0-based:"):
+        ours = ours + 1
+    elif exception.startswith("renumbered:"):
+        ours, theirs = _in_order_of_appearance(ours), _in_order_of_appearance(theirs)
+    elif exception.startswith("up to sign:"):
+        ours, theirs = np.abs(ours), np.abs(theirs)
+    elif exception:
+        return None
+
+    with np.errstate(invalid="ignore", over="ignore"):
+        error = np.abs(ours - theirs)
+    error[(ours == theirs) | (np.isnan(ours) & np.isnan(theirs))] = 0
+    if (error <= tolerance).all():
+        return None
+    worst = int(error.argmax())
+    return Mismatch(_entry(record, worst), f"{theirs[worst]:.12g}", f"{ours[worst]:.12g}")
+
+
+def has_room(value: Any, record: Record) -> bool:
+    """Whether the port's value has all the entries that the record assigned."""
+    try:
+        return _assigned_part(part_named(value, record.name), record) is not None
+    except (AttributeError, LookupError, TypeError):
+        return False
+
+
+def part_named(value: Any, name: str) -> Any:
+    """The part of a variable that a MATLAB name such as `Clusters_Params{2}.weight` stands for."""
+    for cell, field in re.findall(r"\{(\d+)\}|\.(\w+)", name):
+        if cell:
+            value = value[int(cell) - 1]
+        else:
+            value = value[field] if isinstance(value, dict) else getattr(value, field)
+    return value
+
+
+def _assigned_part(value: Any, record: Record) -> Floats | None:
+    """The numbers in `value` that stand where the record's do, or None if it has another size."""
+    if isinstance(value, list) and not record.values and not record.places:  # an empty cell array
+        return np.empty(0) if len(value) == np.prod(record.size) else None
+    if record.places is None and (fields_of(value) or isinstance(value, list | str)):
+        numbers = _numbers(value)
+        return numbers if len(numbers) == len(record.values) else None
+    try:
+        array = np.asarray([] if value is None else value, float)
+        if record.places is not None:
+            return _at_places(array, record)
+    except (IndexError, TypeError, ValueError):
+        return None
+    ours, theirs = ([n for n in size if n != 1] for size in (array.shape, record.size))
+    is_function = not theirs and len(record.values) == len(PROBES)
+    if array.size == len(record.values) and (ours == theirs or is_function or not array.size):
+        return array.ravel(order="F")
+    return None
+
+
+def _at_places(array: Floats, record: Record) -> Floats:
+    """The record's entries of an array, which may be larger than the variable was then."""
+    places = np.array(record.places, int) - 1
+    if array.ndim <= 1:
+        return array.reshape(-1)[places]
+    return array[np.unravel_index(places, [*record.size, 1][: array.ndim], "F")]
+
+
+def _numbers(value: Any) -> Floats:
+    """All the numbers in a value, in the order of matport_note.m."""
+    if fields := fields_of(value):
+        value = [fields[name] for name in sorted(fields)]
+    if isinstance(value, list):
+        return np.concatenate([np.empty(0), *map(_numbers, value)])
+    array = np.asarray(value)
+    return array.ravel(order="F").astype(float) if array.dtype.kind in "biuf" else np.empty(0)
+
+
+def _in_order_of_appearance(labels: Floats) -> Floats:
+    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return first[inverse] + 1.0
+
+
+def _entry(record: Record, position: int) -> str:
+    """The subscript of one of a record's values."""
+    if np.prod(record.size) == 1 and not record.places:
+        return ""
+    place = record.places[position] if record.places else position + 1
+    if max(record.size) == np.prod(record.size) or place > np.prod(record.size):
+        return f"({place})"
+    return f"({','.join(str(i + 1) for i in np.unravel_index(place - 1, record.size, 'F'))})"

@@ -1,0 +1,92 @@
+"""What a run of an instrumented .m file did: its notes, and the assignments among them."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from matport.tracing.mblocks import Site
+
+STORED_DIGITS = 14
+
+Entry = tuple[int, int, int]
+"""A row, a column and a page, each from 0."""
+
+
+class Record(NamedTuple):
+    """One assignment."""
+
+    line: int
+    name: str
+    """A variable, or a part of one such as `Clusters_Params{2}.weight`."""
+    size: list[int]
+    """Its size afterwards."""
+    places: list[int] | None
+    """The entries that were assigned, counted from 1 down the columns, if not the whole."""
+    values: list[float]
+
+    def entries(self) -> set[Entry]:
+        """What it assigned. Unlike places, these keep their meaning when the variable grows."""
+        rows, columns = self.size[:2]
+        places = range(1, math.prod(self.size) + 1) if self.places is None else self.places
+        return {
+            ((place - 1) % rows, (place - 1) // rows % columns, (place - 1) // (rows * columns))
+            for place in places
+        }
+
+
+class Note(NamedTuple):
+    """One thing that a statement did. With neither of the last two, it was about to run."""
+
+    site: Site
+    entered: bool
+    """Whether the block under it was entered."""
+    record: Record | None
+    """What it assigned. For a pass of a `for` loop, that is the loop's index."""
+
+    @property
+    def assigns(self) -> bool:
+        return self.record is not None and not self.entered
+
+
+def read_notes(path: Path, sites: Sequence[Site]) -> list[Note]:
+    """The notes that matport_note.m wrote about these statements, which it numbers from 1."""
+    data = path.read_bytes()
+    numbers = np.frombuffer(data, "<f8", len(data) // 8).tolist()
+    notes, position = [], 0
+    while position + 5 <= len(numbers):
+        number, *lengths = map(int, numbers[position : position + 5])
+        position += 5
+        parts = []
+        for length in lengths:
+            parts.append(numbers[position : position + max(length, 0)])
+            position += max(length, 0)
+        if position > len(numbers):  # the program was stopped while it wrote this one
+            break
+        site, record = sites[abs(number) - 1], None
+        letters, size, places = ([int(x) for x in part] for part in parts[:3])
+        if letters:
+            name, whole = "".join(map(chr, letters)), lengths[2] < 0
+            record = Record(site.statement.line, name, size, None if whole else places, parts[3])
+        notes.append(Note(site, number < 0, record))
+    return notes
+
+
+def save_records(path: Path, records: Iterable[Record]) -> None:
+    """Write one line of JSON for each record."""
+    with path.open("w") as file:
+        for record in records:
+            values = [_shortened(value) for value in record.values]
+            print(json.dumps(record._replace(values=values), separators=(",", ":")), file=file)
+
+
+def load_records(path: Path) -> list[Record]:
+    return [Record(*json.loads(line)) for line in path.read_text().splitlines()]
+
+
+def _shortened(value: float) -> float:
+    rounded = float(f"{value:.{STORED_DIGITS}g}")
+    return int(rounded) if rounded.is_integer() and abs(rounded) < 10**STORED_DIGITS else rounded
