@@ -12,7 +12,7 @@ def annihilate_comp(params: StructLike) -> Params:  # m:1
     """Remove the components whose weight is below 0.0005.
 
     Args:
-        params: a mixture of K components, as `bd_vmfmm` returns it.
+        params: a mixture of K components, as `bd_vmfmm` returns it. It need not have `label`.
 
     Returns:
         A copy without them. As in the original, the weights and memberships are not rescaled to

@@ -25,7 +25,8 @@ from matport import matlab
 from matport.get_theta_from_eta import get_theta_from_eta
 from matport.kmeanspp import kmeanspp
 from matport.runtime.calls import port
-from matport.runtime.checks.mbhc import check_bd_vmfmm, require_start_clusters
+from matport.runtime.checks.mbhc import check_bd_vmfmm
+from matport.runtime.checks.starts import require_start_clusters
 from matport.runtime.em import report_vmf
 from matport.runtime.repair import Repair, kappa_limit
 from matport.runtime.structs import Params, Source, VMFStep, blank
@@ -48,7 +49,8 @@ def bd_vmfmm(  # m:1
     Args:
         vectors: N x 3, one unit vector in each row.
         k: the number of components.
-        clust: each point's starting cluster (N), from 1. By default `kmeanspp` chooses them.
+        clust: each point's starting cluster (N), from 1, or 0 for none. By default `kmeanspp`
+            chooses them.
         seed: for `kmeanspp`, as in `rng(seed)`.
         literal: keep the original's NaN and Inf.
         callback: receives a `VMFStep` after each of at most 199 steps.

@@ -11,7 +11,7 @@ from matport import matlab
 from matport.kmeanspp import kmeanspp
 from matport.matlab import eps
 from matport.runtime.calls import port
-from matport.runtime.checks.mmpm import check_initialization, require_kmeans_clusters
+from matport.runtime.checks.starts import check_initialization, require_kmeans_clusters
 from matport.runtime.structs import Model, StructLike, blank
 
 

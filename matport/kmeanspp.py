@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from matport import matlab
 from matport.runtime.calls import port
-from matport.runtime.checks.mbhc import check_kmeanspp
+from matport.runtime.checks.starts import check_kmeanspp
 from matport.runtime.endless import LoopGuard
 from matport.runtime.structs import Floats, Ints
 

@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from matport import matlab
 from matport.runtime.calls import port
-from matport.runtime.checks.mmpm import check_loggausspdf, not_positive_definite
+from matport.runtime.checks.densities import check_loggausspdf
+from matport.runtime.checks.mmpm import not_positive_definite
 from matport.runtime.structs import Floats
 
 
@@ -15,7 +16,7 @@ def loggausspdf(X: ArrayLike, means: ArrayLike, covs: ArrayLike) -> tuple[Floats
 
     Args:
         X: d x N, one point in each column.
-        means: the centre (d).
+        means: the centre (d), or a centre for each point (d x N).
         covs: the d x d covariance, of which only the upper triangle is read.
 
     Returns:
@@ -23,7 +24,7 @@ def loggausspdf(X: ArrayLike, means: ArrayLike, covs: ArrayLike) -> tuple[Floats
     """
     X, means, covs = check_loggausspdf(X, means, covs)
     d = len(X)  # m:2
-    X = matlab.bsxfun(np.subtract, X, means[:, None])  # m:3
+    X = matlab.bsxfun(np.subtract, X, means.reshape(d, -1))  # m:3
     temp, p = matlab.chol(covs)  # m:12
     if p != 0:  # m:13
         raise not_positive_definite()  # m:16

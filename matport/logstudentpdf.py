@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from matport import matlab
 from matport.runtime.calls import port
-from matport.runtime.checks.mmpm import check_logstudentpdf, not_positive_definite
+from matport.runtime.checks.densities import check_logstudentpdf
+from matport.runtime.checks.mmpm import not_positive_definite
 from matport.runtime.structs import Floats
 
 
@@ -18,7 +19,7 @@ def logstudentpdf(  # m:1
     Args:
         X: d x N, one point in each column.
         freedom: the degrees of freedom, one positive number.
-        means: the centre (d).
+        means: the centre (d), or a centre for each point (d x N).
         covs: the d x d scale matrix, of which only the upper triangle is read.
 
     Returns:
@@ -26,7 +27,7 @@ def logstudentpdf(  # m:1
     """
     X, freedom, means, covs = check_logstudentpdf(X, freedom, means, covs)
     d = len(X)  # m:4
-    X = matlab.bsxfun(np.subtract, X, means[:, None])  # m:5
+    X = matlab.bsxfun(np.subtract, X, means.reshape(d, -1))  # m:5
     temp, p = matlab.chol(covs)  # m:6
     if p != 0:  # m:7
         raise not_positive_definite()  # m:10

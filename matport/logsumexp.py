@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from matport import matlab
 from matport.runtime.calls import port
-from matport.runtime.checks.mmpm import check_logsumexp
+from matport.runtime.checks.densities import check_logsumexp
 from matport.runtime.structs import Floats, in_memory
 
 

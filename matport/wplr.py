@@ -39,14 +39,14 @@ def wplr(  # m:1
         x1 = x[: c + 1]  # m:20
         y1 = y[: c + 1]  # m:21
 
-        linearCoef1 = np.polyfit(x1, y1, deg[0])  # m:23
+        linearCoef1 = matlab.polyfit(x1, y1, deg[0])  # m:23
         linearFit1[c] = np.polyval(linearCoef1, x1)  # m:24
         err1 = np.sum((linearFit1[c] - y1) ** 2)  # m:25
 
         x2 = x[c:]  # m:27
         y2 = y[c:]  # m:28
 
-        linearCoef2 = np.polyfit(x2, y2, deg[1])  # m:30
+        linearCoef2 = matlab.polyfit(x2, y2, deg[1])  # m:30
         linearFit2[c] = np.polyval(linearCoef2, x2)  # m:31
 
         err2 = np.sum((linearFit2[c] - y2) ** 2)  # m:33

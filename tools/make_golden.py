@@ -14,6 +14,7 @@ import numpy as np
 from support import octave, originals, traces
 from support.originals import COMMITS, FILES, GOLDEN, sha256
 
+from matport.files.values import Cell
 from matport.regression.cases import Case, load_case
 from matport.regression.compare import compare
 from matport.regression.noise import nudged_inputs
@@ -22,12 +23,17 @@ from matport.regression.suite import calls as golden_calls
 from matport.regression.tolerances import RTOL
 
 
+def _draws(case: Case) -> Cell:
+    return Cell(draw._asdict() for draw in case.draws)
+
+
 def differences(new: Case, old: Case, rtol: float, inputs: bool) -> list[str]:
     if bool(new.error) != bool(old.error):
         return [f"only one run stops: {new.error or old.error}"]
     fields = compare(new.outputs, old.outputs, rtol=rtol)
     if inputs:
         fields += compare(new.inputs, old.inputs, "inputs", rtol)
+        fields += compare(_draws(new), _draws(old), "draws", rtol)
     return [str(field) for field in fields if field.differs]
 
 

@@ -7,10 +7,10 @@ matrices are column-major. On large arrays the work is shared among the threads 
 from typing import TYPE_CHECKING, Any
 
 from matport.matlab.arrays import colon, columns, empty, find, grow, length, unique, zeros
-from matport.matlab.clustering import cluster, kmeans, linkage, nearest
+from matport.matlab.clustering import cluster, cluster_means, kmeans, linkage, nearest
 from matport.matlab.elementwise import bsxfun, exp, log, log2, sqrt
-from matport.matlab.images import accumulate, at, conv2
-from matport.matlab.linalg import chol, cov, eig, mldivide, mrdivide, mtimes, page_times
+from matport.matlab.images import accumulate, at, conv2, without_repeats
+from matport.matlab.linalg import chol, cov, eig, mldivide, mrdivide, mtimes, page_times, polyfit
 from matport.matlab.random import randperm, recorded_draws, rng
 from matport.matlab.reductions import dot, max, max_value, min, sum
 from matport.matlab.scalars import divide, eps, fzero, realmin, round
@@ -23,6 +23,7 @@ __all__ = [
     "bsxfun",
     "chol",
     "cluster",
+    "cluster_means",
     "colon",
     "columns",
     "conv2",
@@ -52,6 +53,7 @@ __all__ = [
     "nearest",
     "page_times",
     "parfor",
+    "polyfit",
     "psi",
     "randperm",
     "realmin",
@@ -63,6 +65,7 @@ __all__ = [
     "sqrt",
     "sum",
     "unique",
+    "without_repeats",
     "zeros",
 ]
 

@@ -52,5 +52,7 @@ def unique(labels: Array) -> Array:
 
 def colon(start: float, step: float, stop: float) -> Array:
     """`start:step:stop`. It reaches `stop` despite rounding, where `arange` often does not."""
+    if step == 0:
+        return np.empty(0, np.int64)
     slack = 2 * eps * max(abs(start), abs(stop)) / abs(step)
     return start + np.arange(math.floor((stop - start) / step + slack) + 1) * step

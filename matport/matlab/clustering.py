@@ -32,10 +32,13 @@ def cluster(Z: Array, maxclust: int) -> Array:
     scipy's `fcluster` refuses the slightly negative heights of near-duplicate components.
     """
     leaves = len(Z) + 1
-    node = list(range(2 * leaves))
-    for merge, (left, right, _) in reversed(list(enumerate(Z[: leaves - maxclust].tolist(), 1))):
-        node[int(left)] = node[int(right)] = node[leaves + merge]
-    return np.array(node[1 : leaves + 1])
+    group = list(range(2 * leaves))  # at first each node, counted from 1, is its own group
+    # Merge m makes node leaves + m. From the last merge that is kept down to the first, a node
+    # hands its group to its two children.
+    for merge in range(leaves - maxclust, 0, -1):
+        left, right, _ = Z[merge - 1].tolist()
+        group[int(left)] = group[int(right)] = group[leaves + merge]
+    return np.array(group[1 : leaves + 1])
 
 
 def nearest(C: Array, X: Array) -> Array:
@@ -52,10 +55,15 @@ def kmeans(
 
     MATLAB's draws cannot be replayed, so the search is left to `using`, which is `kmeanspp`.
     """
-    idx = recorded.get()
-    if idx is None:
-        # kmeanspp expands its squared distances, which only centred data survive.
-        centred = np.ascontiguousarray((X - X.mean(axis=0)).T)
-        idx, _ = using(centred, K, seed=seed, max_iter=KMEANS_ITERATIONS)
+    if answer := recorded.get():
+        return answer("kmeans", X, K)
+    # kmeanspp computes |x - c|^2 from x'c and c'c, which loses its digits far from the origin.
+    centred = np.ascontiguousarray((X - X.mean(axis=0)).T)
+    idx, _ = using(centred, K, seed=seed, max_iter=KMEANS_ITERATIONS)
+    return idx, cluster_means(X, idx, K)
+
+
+def cluster_means(X: Array, idx: Array, K: int) -> Array:
+    """K x d: the mean of the rows of X in each cluster. `idx` has each row's cluster, from 1."""
     sums = np.column_stack([np.bincount(idx - 1, column, K) for column in X.T])
-    return idx, sums / np.bincount(idx - 1, minlength=K)[:, None]
+    return sums / np.bincount(idx - 1, minlength=K)[:, None]

@@ -10,10 +10,11 @@ from matport.parallel.threads import GRAIN, in_pieces
 
 
 def _threaded(function: np.ufunc, cost: int) -> Callable[[Array], Array]:
-    """`cost` is the function's time per value, in plain passes."""
+    """The same function on threads. It takes as long as `cost` additions for each value."""
 
     def apply(x: Array) -> Array:
-        if cost * x.size < 2 * GRAIN or not x.flags.forc:
+        contiguous = x.flags.forc  # in either Fortran's order or C's
+        if cost * x.size < 2 * GRAIN or not contiguous:
             return function(x)
         result = np.empty_like(x)
         source, target = x.ravel("K"), result.ravel("K")
@@ -36,9 +37,10 @@ def bsxfun(function: np.ufunc, A: Any, B: Any) -> Array:
     larger = A if A.size >= B.size else B
     shape = np.broadcast_shapes(A.shape, B.shape)
     result = np.empty(shape, order="F" if larger.flags.f_contiguous else "C")
-    axis = shape.index(max(shape)) - len(shape)
+    axis = shape.index(max(shape)) - len(shape)  # the longest, counted from the back
 
     def piece(array: Array, n: slice) -> Array:
+        """The part n of that axis, or all of an array that is broadcast along it."""
         if array.ndim < -axis or array.shape[axis] == 1:
             return array
         return array[(..., n) + (slice(None),) * (-axis - 1)]

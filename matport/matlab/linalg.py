@@ -29,14 +29,14 @@ def chol(A: Array) -> tuple[Array, int]:
     so a factor that is not finite fails here too.
     """
     U, p = _lapack().dpotrf(A)
-    if not p and not math.isfinite(sum(U.diagonal().tolist())):
+    if not p and not math.isfinite(sum(U.diagonal().tolist())):  # quicker than numpy on so few
         p = int(np.isfinite(U.diagonal()).argmin()) + 1
     return (U[: p - 1, : p - 1], p) if p else (U, 0)
 
 
 def mldivide(L: Array, X: Array) -> Array:
     """`L \\ X` for a lower triangular L: a product with its inverse, which BLAS does faster."""
-    inverse = _lapack().dtrtri(L.T)[0].T
+    inverse = _lapack().dtrtri(L.T)[0].T  # dtrtri inverts an upper triangle
     d, N = X.shape
     if X.size < GRAIN:
         return inverse @ X
@@ -67,6 +67,7 @@ def mtimes(A: Array, B: Array) -> Array:
     """`A * B`. numpy sees for itself when B is A', and then computes half of it."""
     if A.size < GRAIN and B.size < GRAIN:
         return np.dot(A, B)
+    # A large product is shared among the threads along its longest dimension.
     if B.ndim == 2 and A.shape[1] > max(len(A), B.shape[1]):
         return _over_many(A, B)
     if B.ndim == 2 and B.shape[1] > len(A):
@@ -83,7 +84,8 @@ def mtimes(A: Array, B: Array) -> Array:
 def _over_many(A: Array, B: Array) -> Array:
     """A product whose inner dimension is the long one, as a sum over blocks of the points.
 
-    A stack of products also makes `@` release the interpreter lock, which one small one does not.
+    The blocks go to numpy as one stack. It then releases the interpreter lock, so that threads can
+    work side by side, which it does not do for a single small product.
     """
     count = len(B) // BLOCK
     end = count * BLOCK
@@ -111,4 +113,20 @@ def page_times(A: Array, B: Array) -> Array:
 
 def cov(X: Array) -> Array:
     """`cov(X)` of the rows of X, always 2-D. A single row counts as a sample of its own values."""
-    return np.atleast_2d(np.cov(X if len(X) == 1 else X.T, ddof=int(X.size > 1)))
+    if X.size == 1:
+        return np.zeros((1, 1))
+    return np.atleast_2d(np.cov(X if len(X) == 1 else X.T))
+
+
+def polyfit(x: Array, y: Array, degree: int) -> Array:
+    """`polyfit(x, y, degree)`: least squares by the QR factors of the Vandermonde matrix.
+
+    numpy's takes another route and so rounds differently, which decides ties between two fits.
+    Where x has too few distinct values, the solution is the shortest of the many.
+    """
+    V = np.vander(x, degree + 1)
+    if len(set(x.tolist())) <= degree:
+        return np.linalg.lstsq(V, y)[0]
+    Q, R = np.linalg.qr(V)
+    # Column-major, as in MATLAB: the layout chooses the BLAS call, and with it the rounding.
+    return _lapack().dtrtrs(R, np.asfortranarray(Q).T @ y)[0]

@@ -1,20 +1,22 @@
 """MATLAB's random numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 import numpy as np
 
 from matport.matlab.arrays import Array
 
-recorded: ContextVar[Array | None] = ContextVar("recorded", default=None)
+recorded: ContextVar[Callable[..., Any] | None] = ContextVar("recorded", default=None)
+"""During a replay, the function that answers for `randperm` and `kmeans`."""
 
 
 @contextmanager
-def recorded_draws(draws: Array | None) -> Iterator[None]:
-    """Make `randperm` and `kmeans` return these, to replay a program that draws differently."""
-    token = recorded.set(draws)
+def recorded_draws(answer: Callable[..., Any]) -> Iterator[None]:
+    """Replay another program's draws: `randperm` and `kmeans` return `answer(name, *arguments)`."""
+    token = recorded.set(answer)
     try:
         yield
     finally:
@@ -31,27 +33,47 @@ def randperm(stream: "np.random.RandomState", n: int, k: int | None = None) -> A
 
     MATLAB does not document its method. These rules give every output of it that is on record.
     """
-    if (draws := recorded.get()) is not None:
-        return draws
+    if answer := recorded.get():
+        return answer("randperm", n, k)
     rand = stream.random_sample
     if k is None:
         return np.argsort(rand(n), kind="stable") + 1
-    picks: list[int] = []
     if 4 * k < n:
-        moved: dict[int, int] = {}  # Fisher and Yates's shuffle, cut short
-        for left in range(n, n - k, -1):
-            position = int(rand() * left)
-            picks.append(moved.get(position, position + 1))
-            moved[position] = moved.get(left - 1, left)
-        return np.array(picks)
+        return np.array(_few_of_many(rand, n, k))
+    return np.array(_most_or_all(rand, n, k))
+
+
+def _few_of_many(rand: Callable[[], float], n: int, k: int) -> list[int]:
+    """Fisher and Yates's shuffle, cut short: the last number left moves into each pick's place."""
+    picks = []
+    moved: dict[int, int] = {}  # the positions that do not hold their own number
+    for left in range(n, n - k, -1):
+        position = int(rand() * left)
+        picks.append(moved.get(position, position + 1))
+        moved[position] = moved.get(left - 1, left)
+    return picks
+
+
+def _most_or_all(rand: Callable[[], float], n: int, k: int) -> list[int]:
+    """Pick k numbers in rising order, and put each at a random place among the earlier picks."""
+    picks: list[int] = []
     candidate = 0
     for i in range(k):
         candidate += 1
-        if k < n:  # pass over candidates until the chance of having picked one reaches u
-            u, missed = rand(), 1.0
-            while 1 - (missed := missed * (1 - (k - i) / (n - candidate + 1))) < u:
-                candidate += 1
-        position = int(rand() * (i + 1)) if i or k < n else 0
+        if k < n:
+            candidate = _next_pick(rand(), candidate, n, wanted=k - i)
         picks.append(candidate)
-        picks[position], picks[i] = picks[i], picks[position]
-    return np.array(picks)
+        if i > 0 or k < n:  # a whole permutation spends no draw on placing its first number
+            position = int(rand() * (i + 1))
+            picks[position], picks[i] = picks[i], picks[position]
+    return picks
+
+
+def _next_pick(u: float, candidate: int, n: int, wanted: int) -> int:
+    """Pass over candidates until the chance of having picked one reaches u."""
+    all_missed = 1.0
+    while True:
+        all_missed *= 1 - wanted / (n - candidate + 1)
+        if 1 - all_missed >= u:
+            return candidate
+        candidate += 1

@@ -11,6 +11,7 @@ from matport.parallel.threads import GRAIN, in_fixed_pieces, in_pieces
 
 
 def _reduce(function: np.ufunc, A: Array, dim: int, keepdims: bool) -> Array:
+    """Reduce along the 1-based `dim`, on threads if A is a large matrix."""
     if A.size < 2 * GRAIN or A.ndim != 2:
         return function.reduce(A, dim - 1, keepdims=keepdims)
     rows = A if dim == 1 else A.T
@@ -21,7 +22,9 @@ def _reduce(function: np.ufunc, A: Array, dim: int, keepdims: bool) -> Array:
 
 def sum(A: Array, dim: int | None = None, *, keepdims: bool = False) -> Any:
     """`sum(A, dim)`. Without `dim` it adds up the columns, but a single row along its length."""
-    return _reduce(np.add, A, dim or (2 if A.ndim == 2 and len(A) == 1 else 1), keepdims)
+    if dim is None:
+        dim = 2 if A.ndim == 2 and len(A) == 1 else 1
+    return _reduce(np.add, A, dim, keepdims)
 
 
 def max_value(A: Array, dim: int, *, keepdims: bool = False) -> Array:
@@ -31,18 +34,25 @@ def max_value(A: Array, dim: int, *, keepdims: bool = False) -> Array:
 
 @cache
 def _ranks(count: int) -> tuple[Array, Array]:
-    """Falling ranks for the rows, and the 1-based row of each rank. Rank 0 stands for row 1."""
+    """A rank for each row, from `count` for the first down to 1, and the 1-based row of each rank.
+
+    Rank 0 means that no row was found, and gives row 1.
+    """
     rank = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
     return rank[:, None], np.r_[1, rank].astype(np.int64)
 
 
 def _with_index(function: np.ufunc) -> Callable[..., tuple[Any, Any]]:
+    """MATLAB's two-output `max` or `min`, from numpy's `fmax` or `fmin`."""
+
     def search(rows: Array, value: Any = None, index: Any = None) -> tuple[Array, Array]:
-        # Ranking the rows is several times faster than numpy's argmax down short columns.
-        rank, row = _ranks(len(rows))
+        # The first row that holds a column's extreme is the one with the highest rank. Finding it
+        # this way is several times faster than numpy's argmax down short columns.
+        rank, row_of_rank = _ranks(len(rows))
         value = function.reduce(rows, 0, out=value)
-        best = np.maximum.reduce((value == rows).view(np.uint8) * rank, 0)
-        return value, row.take(best, out=index, mode="clip")
+        holds_extreme = (value == rows).view(np.uint8)
+        highest_rank = np.maximum.reduce(holds_extreme * rank, 0)
+        return value, row_of_rank.take(highest_rank, out=index, mode="clip")
 
     def extreme(A: Array, dim: int = 1) -> tuple[Any, Any]:
         """`[value, i] = max(A, [], dim)`: the first of equals, NaN skipped, 1 if all are NaN."""

@@ -7,9 +7,12 @@ from collections.abc import Callable
 eps = sys.float_info.epsilon
 realmin = sys.float_info.min
 
+FIRST_STEP, LONGEST_STEP = 1.05, 1e3
+"""The factors by which `fzero` widens its search. Each is the square of the one before."""
+
 
 def round(x: float) -> int:
-    """Halves go away from zero; Python's go to the even neighbour."""
+    """`round(x)`. Halves go away from zero; Python's go to the even neighbour."""
     fraction, whole = math.modf(x)
     return int(whole) + int(2 * fraction)
 
@@ -31,15 +34,20 @@ def fzero(fun: Callable[[float], float], x0: float) -> float:
     known: dict[float, float] = {}
 
     def at(t: float) -> float:
+        """`fun` at 1/t. Brent's method asks again for the ends that the search has found."""
         if t not in known:
             known[t] = float(fun(1 / t))
         return known[t]
 
     near = 1 / float(x0)
     sign = math.copysign(1, at(near))
-    factor = 1.05**-sign
-    while known[near] and realmin < (far := near * factor) < math.inf:
+    factor = FIRST_STEP**-sign  # where fun is positive, the root is at a larger x and a smaller t
+    while at(near) != 0:
+        far = near * factor
+        if not realmin < far < math.inf:
+            break
         if at(far) * sign <= 0:
             return 1 / scipy.optimize.brentq(at, near, far, xtol=realmin, rtol=1e-14, maxiter=2000)
-        near, factor = far, min(max(factor * factor, 1e-3), 1e3)
+        near = far
+        factor = min(max(factor * factor, 1 / LONGEST_STEP), LONGEST_STEP)
     return x0

@@ -1,6 +1,7 @@
 """Case files, and the table of ports through which they are replayed."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from difflib import get_close_matches
 from operator import attrgetter
@@ -9,14 +10,13 @@ from typing import Any
 import numpy as np
 
 import matport
-from matport import matlab
 from matport.files.atomic import PathLike
 from matport.files.mat import load_mat
 from matport.files.values import Struct, plain
-from matport.runtime.arguments import random_seed, shaped, struct
-from matport.runtime.checks.mmpm import check_initialization
+from matport.regression.draws import Draw, as_inferred, as_recorded, read_draws
+from matport.runtime.arguments import random_seed
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import EMStep, Ints, fields_of
+from matport.runtime.structs import EMStep, fields_of
 
 
 @dataclass(frozen=True)
@@ -85,19 +85,13 @@ class Case:
     error_id: str = ""
     recorded_fn: str = ""
     """The name in the file, which may be that of a renamed copy."""
+    draws: tuple[Draw, ...] = ()
+    """Initialization's calls of `randperm` and `kmeans`, if the case recorded them."""
 
     @property
     def unseeded(self) -> bool:
         """Whether the original drew random numbers that were not recorded."""
         return self.seed is None and self.fn in ("kmeanspp", "bd_vmfmm") and len(self.inputs) == 2
-
-    @property
-    def draws_recorded(self) -> bool:
-        """Whether Initialization's draws come from its result: only MATLAB's randperm is known."""
-        if self.fn != "Initialization" or self.error:
-            return False
-        method = (fields_of(self.inputs[2]) or {}).get("Initialization")
-        return self.seed is None or not self.producer.startswith("MATLAB") or method != "Random"
 
 
 def load_case(path: PathLike, original: str | None = None) -> Case:
@@ -107,7 +101,8 @@ def load_case(path: PathLike, original: str | None = None) -> Case:
     """
     if original is not None and original not in PORTS:
         raise MatportError(f'fn="{original}" names no original; there are {", ".join(PORTS)}')
-    found = load_mat(path, ["fn", "inputs", "outputs", "producer", "seed", "error", "error_id"])
+    variables = ["fn", "inputs", "outputs", "producer", "seed", "error", "error_id", "draws"]
+    found = load_mat(path, variables)
     fn, inputs, outputs = found.get("fn"), found.get("inputs"), found.get("outputs", [])
     error, error_id = (
         x if isinstance(x := found.get(n), str) else "" for n in ("error", "error_id")
@@ -144,6 +139,7 @@ def load_case(path: PathLike, original: str | None = None) -> Case:
         error=error or None,
         error_id=error_id,
         recorded_fn=recorded,
+        draws=read_draws(found.get("draws", []), f"{path}: draws"),
     )
 
 
@@ -158,8 +154,7 @@ def replay(
     port, inputs = PORTS[case.fn], inputs or case.inputs
     # A program that never calls rng starts on the stream of seed 0.
     options = {"literal": literal, "seed": case.seed or 0, "callback": callback}
-    draws = _draws(inputs, case.outputs["model"]) if case.draws_recorded else None
-    with matlab.recorded_draws(draws):
+    with _draws(case, inputs):
         result = port.function(*inputs, **{name: options[name] for name in port.keywords})
     outputs = Struct()
     for name, value in zip(
@@ -189,9 +184,13 @@ def _passed_through(given: Any, result: Any) -> Any:
     return result
 
 
-def _draws(inputs: Sequence[Any], model: Any) -> Ints:
-    """Recover Initialization's draws from its means: their points, or their k-means clusters."""
-    X, K, conf, _ = check_initialization(inputs[0], inputs[1], inputs[2], None)
-    means = shaped(struct(model, "model", "means")["means"], "model.means", (len(X), K), "d x K")
-    distances = np.array([np.square(X - mean[:, None]).sum(axis=0) for mean in means.T])
-    return distances.argmin(axis=0 if conf.Initialization == "KMeans" else 1) + 1
+def _draws(case: Case, inputs: Sequence[Any]) -> AbstractContextManager[None]:
+    """Where Initialization's draws come from in a replay."""
+    if case.fn != "Initialization":
+        return nullcontext()
+    method = (fields_of(inputs[2]) or {}).get("Initialization")
+    if case.producer.startswith("MATLAB") and case.seed is not None and method == "Random":
+        return nullcontext()  # the port draws what MATLAB's randperm does, so that is checked too
+    if case.draws:
+        return as_recorded(case.draws)
+    return nullcontext() if case.error else as_inferred(inputs, case.outputs["model"])

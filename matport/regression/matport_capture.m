@@ -8,6 +8,10 @@ function varargout = matport_capture(file, func, varargin)
 %   makes the call on the random stream of MATLAB's rng(1), in Octave too, and
 %   then puts the caller's stream back.
 %
+%   For Initialization, the case also records each call of randperm and kmeans.
+%   To see them, a temporary folder with two stand-ins, which pass the calls
+%   on, is on the path for the length of the call.
+%
 %   A case that is too large for a -v7 file is saved as -v7.3.
 
 if nargin < 2 || ~isa(func, 'function_handle')
@@ -41,6 +45,10 @@ record.inputs = inputs;
 
 outputs = cell(1, max([nargout(fn), -nargout(fn) - 1, nargout, 1]));
 failure = [];
+watched = numel(inputs) == 3 && isnumeric(inputs{2}) && isfield(inputs{3}, 'Initialization');
+if watched
+    stop_watching = watch_draws(); %#ok<NASGU>
+end
 try
     [outputs{:}] = func(varargin{1:numel(inputs)});
 catch failure
@@ -49,6 +57,10 @@ catch failure
     record.error_id = failure.identifier;  % the message may be translated
 end
 record.outputs = with_chars(outputs);
+if watched
+    record.draws = with_chars(draws_seen());
+    clear stop_watching
+end
 try
     save_case(file, record, in_octave);
 catch unsaved
@@ -70,6 +82,53 @@ elseif iscell(value)
 elseif isstruct(value) && isscalar(value)
     value = structfun(@with_chars, value, 'UniformOutput', false);
 end
+end
+
+function stop = watch_draws()
+% Until the result is cleared, calls of randperm and kmeans go through pass_on.
+global matport_watch
+folder = tempname();
+mkdir(folder);
+matport_watch = struct('folder', folder, 'pass_on', @pass_on, 'draws', {cell(1, 0)});
+for name = {'randperm', 'kmeans'}
+    file = fopen(fullfile(folder, [name{1} '.m']), 'w');
+    fprintf(file, 'function varargout = %s(varargin)\nglobal matport_watch\n', name{1});
+    fprintf(file, 'varargout = matport_watch.pass_on(''%s'', varargin, nargout);\n', name{1});
+    fclose(file);
+end
+add_quietly(folder);
+stop = onCleanup(@() remove_stand_ins(folder));
+end
+
+function outputs = pass_on(name, inputs, count)
+% With the stand-ins off the path, the name means the real function again.
+global matport_watch
+folder = matport_watch.folder;
+rmpath(folder);
+put_back = onCleanup(@() add_quietly(folder)); %#ok<NASGU>
+outputs = cell(1, max(count, 1));
+[outputs{:}] = feval(name, inputs{:});
+matport_watch.draws{end + 1} = struct('fn', name, 'inputs', {inputs}, 'outputs', {outputs});
+end
+
+function draws = draws_seen()
+global matport_watch
+draws = matport_watch.draws;
+end
+
+function add_quietly(folder)
+% Both programs warn when a folder hides one of their own functions.
+previous = [warning('off', 'MATLAB:dispatcher:nameConflict'), ...
+    warning('off', 'Octave:shadowed-function')];
+addpath(folder);
+warning(previous);
+end
+
+function remove_stand_ins(folder)
+rmpath(folder);
+delete(fullfile(folder, 'randperm.m'), fullfile(folder, 'kmeans.m'));
+rmdir(folder);
+clear global matport_watch
 end
 
 function save_case(file, record, in_octave)

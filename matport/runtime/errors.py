@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class Failure(Enum):
-    """The documented ways in which an original stops, hangs or returns NaN."""
+    """The documented ways in which an original stops, hangs or returns NaN, or a replay fails."""
 
     NOT_POSITIVE_DEFINITE = "a covariance that is not positive definite"
     DEAD_COMPONENT = "a component with no points"
@@ -15,6 +15,7 @@ class Failure(Enum):
     NO_ROOT = "a mean longer than 1"
     ENDLESS = "points that k-means cannot tell apart"
     UNKNOWN_METHOD = "an unknown method of initialization"
+    OTHER_DRAWS = "calls of randperm or kmeans that are not the recorded ones"
 
 
 class MatportError(ValueError):

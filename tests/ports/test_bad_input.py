@@ -76,7 +76,8 @@ REFUSALS = {
     "at least 3 points": lambda: mp.wplr([1, 2], [1, 2]),
     "y must have length 3": lambda: mp.wplr([1, 2, 3], [1, 2]),
     "overflow or vanish": lambda: mp.wplr([1, 2, 3], [1e200, 0, 3]),
-    "no line fits": lambda: mp.wplr([1, 1, 3], [1, 2, 3]),
+    "FLAG must be spelled 'SMM'": lambda: mp.initialization(X, 2, START | {"FLAG": "smm"}),
+    "means must be d x 1 or d x N": lambda: mp.loggausspdf(X, X[:, :2], np.eye(3)),
 }
 
 

@@ -11,7 +11,10 @@ from matport.regression.suite.em import em_calls
 from matport.regression.suite.hierarchy import hierarchy_calls
 from matport.regression.suite.images import image_calls
 from matport.regression.suite.starts import initialization_calls
+from matport.regression.suite.thresholds import threshold_calls
+from matport.regression.suite.ties import tie_calls
 from matport.regression.suite.tiny import tiny_calls
+from matport.regression.suite.unusual import unusual_calls
 
 __all__ = ["Call", "calls"]
 
@@ -26,4 +29,7 @@ def calls() -> list[Call]:
         *hierarchy_calls(),
         *tiny_calls(),
         *image_calls(),
+        *threshold_calls(),
+        *tie_calls(),
+        *unusual_calls(),
     ]

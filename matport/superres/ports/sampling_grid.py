@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from matport import matlab
 from matport.runtime.calls import port
 from matport.runtime.structs import Ints
 from matport.superres.ports.checks import check_sampling_grid
@@ -49,11 +50,9 @@ def sampling_grid(  # m:3
     grid = index[: window[0], : window[1]] - 1  # m:24
 
     skip = window - overlap  # m:27
-    # A negative end would count from the back in Python; in MATLAB the range is just empty.
-    offset = index[  # m:28
-        border[0] : max(img_size[0] - window[0] + 1 - border[0], 0) : skip[0],
-        border[1] : max(img_size[1] - window[1] + 1 - border[1], 0) : skip[1],
-    ]
+    tops = matlab.colon(1 + border[0], skip[0], img_size[0] - window[0] + 1 - border[0])
+    lefts = matlab.colon(1 + border[1], skip[1], img_size[1] - window[1] + 1 - border[1])
+    offset = index[np.ix_(tops - 1, lefts - 1)]  # m:28
     offset = offset.reshape(1, 1, offset.size, order="F")  # m:30
 
     grid = np.add(grid[:, :, None], offset, order="F")  # m:33

@@ -11,5 +11,14 @@ from matport.superres.ports.sr_func_mmpm_s import sr_func_mmpm
 
 
 def sr_func_mmpm_g(imgs: ArrayLike, conf: StructLike, mix_match: ArrayLike) -> Floats:
-    """Enlarge an image as `sr_func_mmpm_s` does, with a model whose mixtures are Gaussian."""
+    """Enlarge an image as `sr_func_mmpm_s` does, with a model whose mixtures are Gaussian.
+
+    Args:
+        imgs: the image, a matrix of grey levels from 0 to 255.
+        conf: a trained model, with a mixture for each group of patches. It needs no `df`.
+        mix_match: for each group, how many of a patch's likeliest components to blend.
+
+    Returns:
+        `RecImage`, the enlarged image, with grey levels from about 0 to 1.
+    """
     return sr_func_mmpm(imgs, conf, mix_match, student=False)
