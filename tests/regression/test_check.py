@@ -47,7 +47,8 @@ def test_the_goldens_pass(cli):
     assert "not compared" not in out
 
 
-IN_DOUBLE = [p for p in CASES if not any(word in p.name for word in ("nine", "SRFunc", "single"))]
+LEFT_OUT = ("nine", "SRFunc", "single", "equal_memberships")  # slow, in single, or a tied label
+IN_DOUBLE = [p for p in CASES if not any(word in p.name for word in LEFT_OUT)]
 
 
 @pytest.mark.parametrize("path", IN_DOUBLE, ids=lambda p: p.stem)
