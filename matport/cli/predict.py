@@ -10,10 +10,7 @@ import numpy as np
 
 import matport
 from matport.cli.commands import command
-from matport.cli.fitting import (
-    add_file_options,
-    read_table,
-)
+from matport.cli.fitting import add_file_options, read_directions, read_table
 from matport.cli.messages import working
 from matport.cli.output import csv_text, prepare_output, write
 from matport.workflows.student.result import SMMFit
@@ -34,7 +31,10 @@ def run(args: Namespace) -> int:
     prepare_output(args.output, [args.file, args.fit])
     fit = matport.load_fit(args.fit)
     with redirect_stdout(sys.stdout if args.output else sys.stderr):  # which then holds the table
-        found = read_table(args, fit.columns, directions=not isinstance(fit, SMMFit))
+        if isinstance(fit, SMMFit):
+            found = read_table(args, fit.columns)
+        else:
+            found = read_directions(args, fit.columns, fit.white)
         if found.columns and not fit.columns:
             print(f"{args.fit} has no column names, so the columns are taken in this order")
     with working():
@@ -58,16 +58,3 @@ def run(args: Namespace) -> int:
     print(*aligned({"cluster": clusters, "points": [f"{n:,}" for n in counts.values()]}), sep="\n")
     print(f"wrote {args.output}")
     return 0
-
-
-SMM = """
-  matport smm faithful.csv -k 2 --seed 1 -o fit.mat
-  matport smm crabs.csv --columns FL,RW,CL -k 1-6 --details -o labels.csv
-  matport smm patches.mat --var X --transpose --init model.mat"""
-MBHC = """
-  matport mbhc depImg.mat --var depImg.imgNormals --seed 1 -o fit.mat
-  matport mbhc household.csv --columns 1,2,4 --normalize --kmax 5 --clusters 2"""
-PREDICT = """
-  matport predict fit.mat new.csv --details -o labels.csv"""
-DEMO = """
-  matport demo --plot pictures"""

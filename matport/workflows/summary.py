@@ -28,4 +28,10 @@ def summary(
 
 def short_vector(values: Floats, form: str) -> str:
     """The first few coordinates."""
-    return " ".join(format(value, form) for value in values[:4]) + " ..." * (len(values) > 4)
+    shown = " ".join(format(value, form) for value in values[:4])
+    return f"{shown} ..." if len(values) > 4 else shown
+
+
+def counted(n: int, thing: str) -> str:
+    """Such as "1 row" or "2,000 rows"."""
+    return f"1 {thing}" if n == 1 else f"{n:,} {thing}s"

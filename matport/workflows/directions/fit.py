@@ -1,4 +1,4 @@
-"""Cluster directions with the authors' chain: bd_vmfmm, annihilateComp and get_HC_IC_BD."""
+"""Cluster directions with the authors' bd_vmfmm and get_HC_IC_BD."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,13 +8,14 @@ import numpy as np
 from matport import matlab
 from matport.runtime import arguments as arg
 from matport.runtime.calls import collecting_deviations
-from matport.runtime.checks.mbhc import require_mbhc_memory, wplr_weights
+from matport.runtime.checks.mbhc import require_mbhc_memory, require_three_columns, wplr_weights
+from matport.runtime.em import thin_components
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import VMFStep
+from matport.runtime.wording import spelled
 from matport.workflows import observations
-from matport.workflows.directions import hierarchies
 from matport.workflows.directions import rows as directions
-from matport.workflows.directions.hierarchies import Request
+from matport.workflows.directions import runs
 from matport.workflows.directions.result import MBHCFit, most_probable
 
 CRITERIA = ("BIC", "ICL", "AIC", "Beta_min")
@@ -32,52 +33,72 @@ def fit_mbhc(
     normalize: bool = False,
     callback: Callable[[VMFStep], object] | None = None,
 ) -> MBHCFit:
-    """Cluster 3-D directions: one per row of `vectors`, or per pixel of an H x W x 3 image.
-
-    NaN, masked and zero rows are holes: they stay out of the fit and get the label 0.
+    """Cluster 3-D directions, and choose the number of clusters.
 
     Args:
-        k_max: the most components to fit before merging them.
-        seed: for the start; by default a fresh one, which the result keeps.
+        vectors: N x 3 unit rows, or an H x W x 3 image of them, which may be a normal map. NaN,
+            masked and zero rows are holes: they stay out of the fit and get the label 0.
+        k_max: the most clusters.
+        seed: for the search; by default a fresh one, which the result keeps.
         literal: run the authors' demo exactly: their start, their knee, and no holes or repairs.
         criterion: "BIC", "ICL", "AIC" or "Beta_min", by which the number of clusters is chosen.
         n_clusters: fixes that number instead.
-        wt: the weights of `wplr`, where the criterion's knee chooses.
+        wt: the weights with which `wplr` finds the knee, if `literal`.
         normalize: accept rows of any length, and scale them to length 1.
-        callback: receives each `VMFStep` of EM.
-    """
-    table = observations.table(vectors, "vectors", holes=not literal)
-    rows = directions.prepared(table.values, "vectors", normalize, literal)
-    V, seed = rows.vectors[rows.present], arg.chosen_seed(seed)
-    if not V.any():
-        raise MatportError("every row of vectors is zero or NaN, so there are no directions")
-    if len(V) < 3:
-        raise MatportError(f"vectors must have at least 3 directions, but has {len(V)}")
-    k_max = arg.cluster_count(k_max, "k_max", len(V) if literal else 2**62)
-    criterion, weights = arg.choice(criterion, "criterion", *CRITERIA), wplr_weights(wt)
-    least = 1 if n_clusters is None else arg.cluster_count(n_clusters, "n_clusters", len(V) - 1)
-    if least > k_max:
-        raise MatportError(f"n_clusters = {least} is more than k_max = {k_max}")
-    require_mbhc_memory(len(rows.vectors), min(k_max, len(V)))
+        callback: receives each `VMFStep` of the run of `bd_vmfmm` that gives the result.
 
-    request = Request(
-        k_max, seed, bool(literal), criterion, n_clusters and least, weights, callback
+    Returns:
+        An `MBHCFit`, which holds what the ports compute from `start` on the rows marked `used`.
+    """
+    literal, normalize, name = bool(literal), bool(normalize), spelled("vectors")
+    table = observations.table(vectors, name, holes=not literal)
+    directions.refuse_depth_map(table.values, name)
+    require_three_columns(table.values, name)
+    white = 0.0 if literal else directions.normal_map_white(table.values)
+    rows = directions.prepared(
+        table.values, name, white=white, normalize=normalize, literal=literal
     )
+    V = rows.vectors if rows.present.all() else rows.vectors[rows.present]
+    if not V.any():
+        raise MatportError(f"every row of {name} is zero or NaN, so there are no directions")
+    if len(V) < 3:
+        raise MatportError(f"{name} must have at least 3 directions, but has {len(V)}")
+
+    if literal:
+        k_max = arg.cluster_count(k_max, spelled("k_max"), len(V))
+    k_max = arg.whole(k_max, spelled("k_max"))
+    if n_clusters is not None:
+        n_clusters = arg.cluster_count(n_clusters, spelled("n_clusters"), len(V) - 1)
+        if n_clusters > k_max:
+            raise MatportError(
+                f"{spelled('n_clusters')} = {n_clusters} is more than {spelled('k_max')} = {k_max}"
+            )
+    if literal:
+        require_mbhc_memory(len(V), k_max)
+    seed, weights = arg.chosen_seed(seed), wplr_weights(wt)
+    criterion = arg.choice(criterion, spelled("criterion"), *CRITERIA)
+    request = runs.Request(k_max, seed, literal, criterion, n_clusters, weights, callback)
+
     # The ports' repairs give the right answer, so a workflow has no need to warn of them.
     with matlab.session(), collecting_deviations():
-        found = (hierarchies.authors if literal else hierarchies.best)(V, request)
-        if not literal:
-            columns = [most_probable(rows, level, weighted=True) for level in found.Clusters_Params]
-            found.allClust_BD = np.array(columns).T
+        run, fitted = (runs.authors_run if literal else runs.searched_run)(V, request)
+    used = rows.present.copy()
+    used[rows.present] = fitted
+    if literal:
+        labels = run.allClust_BD[:, run.numComp - 1]
+    else:
+        labels = most_probable(rows, run.Clusters_Params[run.numComp - 1], weighted=True)
     fit = MBHCFit(
-        **vars(found),
+        **vars(run),
+        labels=labels,
+        used=used,
         seed=seed,
         criterion=criterion,
         wt=weights,
-        literal=bool(literal),
+        literal=literal,
         weighted=not literal,
-        normalize=bool(normalize),
-        white=rows.white,
+        normalize=normalize,
+        white=white,
         columns=table.columns,
         image_shape=table.image_shape,
         known=rows,
@@ -87,16 +108,20 @@ def fit_mbhc(
 
 
 def _troubles(fit: MBHCFit) -> list[str]:
-    """The limit of 199 steps is none: surplus components never settle how to share a cluster."""
+    """The demo's limit of 199 steps is none: surplus components never settle."""
     notes = []
     if fit.stop_reason == "overflow" or not np.isfinite(fit.allIC_BD.BIC).all():
         notes.append(
             "the original's arithmetic overflowed, so these labels may be wrong; leave out "
-            "literal=True"
+            + spelled("literal=True")
         )
-    sizes = np.bincount(fit.labels, minlength=fit.numComp + 1)[1:]
-    if thin := matlab.find(sizes < 3).tolist():
+    if fit.stop_reason == "iteration limit" and not fit.literal:
+        notes.append("EM had not settled after bd_vmfmm's 199 steps, since the clusters overlap")
+    if thin := thin_components(np.bincount(fit.labels, minlength=fit.numComp + 1)[1:], 2):
         notes.append(f"cluster {', '.join(map(str, thin))}: fewer points than the 3 dimensions")
     if fit.selection == "WPLR" and fit.numComp == len(fit.params.weight) - 1:
-        notes.append("WPLR chose the most clusters that it can; there may be more, so raise k_max")
+        notes.append(
+            "WPLR chose the most clusters that it can; there may be more, so raise "
+            + spelled("k_max")
+        )
     return notes

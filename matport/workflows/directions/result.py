@@ -8,10 +8,11 @@ import numpy as np
 from matport import matlab
 from matport.files.values import Cell
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import AllIC, ClusterParams, Floats, Ints, Params
+from matport.runtime.structs import Bools, ClusterParams, Floats, Ints
 from matport.workflows import densities, observations, samples, summary
 from matport.workflows.directions import rows as directions
 from matport.workflows.directions.rows import Directions
+from matport.workflows.directions.runs import Run
 
 SETTINGS = "selection criterion wt iterations stop_reason literal weighted normalize white tree"
 """The fields that a saved fit keeps in its struct `settings`."""
@@ -26,43 +27,42 @@ def most_probable(rows: Directions, level: ClusterParams, weighted: bool) -> Int
 
 
 @dataclass(eq=False, repr=False)
-class MBHCFit:
-    """The result of `fit_mbhc` or `load_fit`, with the demo's variables under their own names."""
+class MBHCFit(Run):
+    """The result of `fit_mbhc` or `load_fit`.
 
-    params: Params
-    """After annihilation. Its `label` and `cp` have no rows for the holes."""
-    Clusters_Params: list[ClusterParams]
-    allIC_BD: AllIC
-    allClust_BD: Ints
-    numComp: int
+    `params`, `Clusters_Params`, `allIC_BD`, `allClust_BD`, `numComp` and `finalClust` are the
+    variables of the authors' demo. They hold what the originals compute on `vectors[used]`.
+    """
+
+    labels: Ints
+    """The most probable cluster of each row, from 1, or 0 in a hole. With `literal`, the demo's."""
+    used: Bools
+    """Which rows were fitted: all but the holes and the strays."""
     seed: int
-    selection: str = "unknown"
-    """How `numComp` was chosen: "minimum", "WPLR" or "fixed"."""
-    criterion: str = "BIC"
-    wt: Floats = field(default_factory=lambda: np.array([1.0, 30]))
-    iterations: int = 0
-    stop_reason: str = "unknown"
-    """Why EM stopped: "converged", "iteration limit" or, only with `literal`, "overflow"."""
-    literal: bool = False
-    weighted: bool = False
-    """Whether the labels take the clusters' weights into account. The authors' do not."""
-    normalize: bool = False
-    white: float = 0.0
-    """If the input was a normal map, its value for +1."""
-    tree: Floats = field(default_factory=lambda: np.empty((0, 3)))
-    """The hierarchy as MATLAB's `Z`: rows of [node, node, height], nodes counted from 1."""
+    criterion: str
+    wt: Floats
+    literal: bool
+    weighted: bool
+    """Whether `labels` take the clusters' weights into account. The authors' do not."""
+    normalize: bool
+    white: float
+    """If the input was a normal map, its value for +1, and otherwise 0."""
     columns: list[str] | None = None
     image_shape: tuple[int, ...] | None = None
     notes: list[str] = field(default_factory=list)
+    """What may be wrong with the fit. An ordinary one has none."""
     known: Directions | None = None
-    """The fitted rows. A saved fit does not keep them."""
+    """The data. A saved fit does not keep them."""
 
     @property
-    def labels(self) -> Ints:
-        """The cluster of each row, from 1, or 0 in a hole: the demo's `finalClust`."""
-        return self.allClust_BD[:, self.numComp - 1]
+    def n_clusters(self) -> int:
+        """The number of clusters: the demo's `numComp`."""
+        return self.numComp
 
-    finalClust = labels
+    @property
+    def finalClust(self) -> Ints:
+        """The demo's labels for the fitted rows, which ignore the clusters' weights."""
+        return self.allClust_BD[:, self.numComp - 1]
 
     @property
     def label_image(self) -> Ints:
@@ -82,7 +82,14 @@ class MBHCFit:
         return float(self.allIC_BD.BIC[self.numComp - 1])
 
     @property
+    def llh(self) -> float:
+        """The mean log-likelihood of the fitted rows."""
+        N = int(self.used.sum())
+        return float(((5 * self.numComp - 1) * np.log(N) - self.bic) / (2 * N))
+
+    @property
     def converged(self) -> bool:
+        """Whether EM settled."""
         return self.stop_reason == "converged"
 
     @property
@@ -102,8 +109,9 @@ class MBHCFit:
 
     def _new(self, new: Any) -> Directions:
         rows = observations.new_table(new, 3, self.columns, holes=True).values
-        maps = bool(self.white) or not self.normalize  # a few rows can look like one by chance
-        return directions.prepared(rows, "new", self.normalize, self.literal, maps)
+        return directions.prepared(
+            rows, "new", white=self.white, normalize=self.normalize, literal=self.literal
+        )
 
     def _posterior(self, rows: Directions) -> tuple[Floats, Floats]:
         logs = densities.directional(rows.vectors, self.clusters.src_params)
@@ -141,33 +149,46 @@ class MBHCFit:
     def variables(self) -> dict[str, Any]:
         """Everything worth keeping, for `save_mat` and `load_fit`."""
         names = "params", "Clusters_Params", "allIC_BD", "allClust_BD", "numComp", "seed"
-        return {name: getattr(self, name) for name in names} | {
-            "finalClust": self.labels[:, None],
-            **({"label_image": self.label_image} if self.image_shape else {}),
+        variables = {name: getattr(self, name) for name in names}
+        for name in "finalClust", "labels", "used", "start":
+            if (values := getattr(self, name)) is not None:
+                variables[name] = values[:, None]
+        if self.image_shape:
+            variables["label_image"] = self.label_image
+        return variables | {
+            "scores": np.array(list(self.scores.items())),
             "columns": Cell(self.columns or []),
             "notes": Cell(self.notes),
             "settings": {name: getattr(self, name) for name in SETTINGS.split()},
         }
 
-    def __repr__(self) -> str:
-        holes, K = int(np.sum(self.labels == 0)), len(self.params.weight)
+    def _heading(self) -> list[str]:
+        holes = int(np.sum(self.labels == 0))
+        strays = len(self.labels) - holes - int(self.used.sum())
+        size = f"N = {self.used.sum():,}"
+        if holes:
+            size += f" and {summary.counted(holes, 'hole')} (label 0)"
+        if strays:
+            size += f" and {summary.counted(strays, 'stray')} (left out, but labelled)"
+        if self.white:
+            size += f", decoded as x/{self.white / 2:g} - 1"
         how = {
             "WPLR": f" by the knee of {self.criterion} (WPLR)",
             "minimum": f" by the lowest {self.criterion}",
+            "peaks": f" by the density's peaks, as {self.criterion} has no clear minimum",
             "fixed": " by request",
         }.get(self.selection, "")
-        if self.selection == "minimum" and self.numComp == K > 1:
+        if self.selection == "minimum" and self.numComp == len(self.scores) > 1:
             how += "; no more were tried"
-        holes_text = f" and {holes:,} hole{'s' * (holes > 1)} (label 0)" * bool(holes)
-        size = f"N = {len(self.labels) - holes:,}" + holes_text
-        size += f", decoded as x/{self.white / 2:g} - 1" * bool(self.white)
-        head = [
+        return [
             f"von Mises-Fisher hierarchy: {size}, seed {self.seed}",
-            f"{K} components; {self.numComp} chosen{how}",
+            f"{summary.counted(len(self.scores), 'component')}; {self.numComp} chosen{how}",
         ]
+
+    def __repr__(self) -> str:
         source = self.clusters.src_params
         own = {
             "kappa": [f"{kappa:,.1f}" for kappa in source.kappa],
             "direction": [summary.short_vector(mu, "z6.3f") for mu in source.mu],
         }
-        return summary.summary(head, self.labels, self.clusters.weight, own, self.notes)
+        return summary.summary(self._heading(), self.labels, self.clusters.weight, own, self.notes)

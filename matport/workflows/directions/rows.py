@@ -1,19 +1,26 @@
-"""Users' directions made ready for the ports: decoded, of length 1, and without holes."""
+"""Users' directions made ready for the ports: decoded, of length 1, and with their holes marked."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from matport.runtime.arguments import size_text
 from matport.runtime.checks.mbhc import LENGTH_SLACK, require_three_columns
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import Bools, Floats
+from matport.runtime.wording import spelled
 
 NORMAL_MAPS = (1.0, 255.0, 65535.0)
 """The values that stand for +1 in a picture of normals, where 0 stands for -1."""
-COARSEST_STEP = 0.015
-"""Directions rounded to 8 bits or two decimals are no further apart than this."""
-STRAY = 0.1
-"""A direction with four others within this many radians is no stray."""
+PIXEL_SLACK = 0.4
+"""A pixel that decodes further than this from length 1, as black, white and grey do, is a hole."""
+ONE_DECIMAL_SLACK = 0.09
+"""Rounding three coordinates to one decimal changes the length by up to 0.05 * sqrt(3)."""
+DEPTH_ADVICE = (
+    "a depth map holds distances, not directions; compute its normals with "
+    "matport.workflows.depth.normals_from_depth "
+    '(see "From a depth image" in docs/reproducing.md)'
+)
 
 
 class Directions(NamedTuple):
@@ -21,96 +28,106 @@ class Directions(NamedTuple):
     """N x 3, with zeros in the holes."""
     present: Bools
     """Which rows are not holes."""
-    white: float = 0.0
-    """If the rows were a normal map, its value for +1."""
+
+
+def refuse_depth_map(values: Floats, name: str) -> None:
+    """Name the likely mistake if a matrix is far too wide and tall to be a table of directions."""
+    if values.ndim == 2 and min(values.shape) >= 16:
+        raise MatportError(f"{name} is {size_text(values.shape)}, not N x 3: {DEPTH_ADVICE}")
+
+
+def normal_map_white(rows: Floats) -> float:
+    """The value for +1 with which most rows decode to unit vectors, or 0 if there is none."""
+    few = rows[:: max(len(rows) // 20_000, 1)]
+    coloured = few[np.ptp(few, axis=1) > 0.02 * np.abs(few).max(axis=1)]  # NaN is not coloured
+    if not len(coloured) or (rows < 0).any() or _mostly_unit(coloured):
+        return 0.0
+    for white in NORMAL_MAPS:
+        if not (rows > white).any() and _mostly_unit(2 * coloured / white - 1):
+            return white
+    return 0.0
 
 
 def prepared(
-    rows: Floats, name: str, normalize: bool, literal: bool, maps: bool = True
+    rows: Floats, name: str, *, white: float, normalize: bool, literal: bool
 ) -> Directions:
-    """With `literal` the rows stay as they are, but for `normalize`, and only NaN is a hole.
+    """Rows of length 1, decoded first if they are the pixels of a normal map with this `white`.
 
-    Otherwise they are decoded if they are a normal map, unless `maps` is false.
+    With `literal` the rows stay as they are, but for `normalize`, and only NaN is a hole.
     """
     require_three_columns(rows, name)
     missing = np.isnan(rows.sum(axis=1))
     rows = np.where(missing[:, None], 0, rows)
     if literal and not normalize:
         return Directions(rows, ~missing)
-    white = _normal_map(rows) if maps and not literal else 0.0
-    if white:
+    if white and _are_pixels(rows, white, name):
         rows, normalize = _decoded(rows, white), True
-    length = np.hypot.reduce(rows, axis=1)
+
+    length = _length(rows)
+    if not normalize and (wrong := wrong_length(length, _slack(rows))).any():
+        raise MatportError(_not_unit(rows, length, wrong, name))
     # Among unit vectors, a very short row is a zero that was rounded.
-    unit = np.abs(length - 1) <= LENGTH_SLACK
-    hole = length <= (LENGTH_SLACK if unit.any() and not normalize else 0)
-    if not normalize and not (unit | hole).all():
-        raise MatportError(_not_unit(rows, length, ~(unit | hole), name))
-    vectors = rows / np.where(hole, np.inf, length)[:, None]
-    return Directions(vectors, ~missing if literal else ~hole, white)
+    hole = length <= (0 if normalize else LENGTH_SLACK)
+    rows /= np.where(hole, np.inf, length)[:, None]
+    return Directions(rows, ~missing if literal else ~hole)
 
 
-def _decoded(rows: Floats, white: float) -> Floats:
-    """A pixel that is nothing like a unit vector, such as black, white or grey, becomes a hole."""
-    vectors = rows / (white / 2) - 1
-    return vectors * (np.abs(np.hypot.reduce(vectors, axis=1, keepdims=True) - 1) < 0.4)
+def wrong_length(length: Floats, slack: float = LENGTH_SLACK) -> Bools:
+    off = np.abs(length - 1) > slack
+    return off & (length > (0 if off.all() else LENGTH_SLACK))
 
 
-def _normal_map(rows: Floats) -> float:
-    """The white with which most pixels decode to unit vectors, unless they are such already."""
-    coloured = rows[np.ptp(rows, axis=1) > 0.02 * np.abs(rows).max(axis=1)]
-    few = coloured[:: max(len(coloured) // 5000, 1)]
-    if not len(few) or rows.min() < 0 or _mostly_unit(few):
-        return 0.0
-    fits = (w for w in NORMAL_MAPS if rows.max() <= w and _mostly_unit(few / (w / 2) - 1))
-    return next(fits, 0.0)
+def _length(rows: Floats) -> Floats:
+    return np.hypot.reduce(rows, axis=1)  # squares could overflow
+
+
+def _slack(rows: Floats) -> float:
+    """How far from length 1 the rounding of these rows can have put them."""
+    one_decimal = np.allclose(rows, rows.round(1), rtol=0, atol=1e-6)
+    return ONE_DECIMAL_SLACK if one_decimal else LENGTH_SLACK
 
 
 def _mostly_unit(rows: Floats) -> bool:
-    return bool(np.quantile(np.abs(np.hypot.reduce(rows, axis=1) - 1), 0.6) < LENGTH_SLACK)
+    return bool(np.mean(np.abs(_length(rows) - 1) < _slack(rows)) > 0.6)
 
 
-def _not_unit(rows: Floats, length: Floats, off: Bools, name: str) -> str:
-    row, low, high = off.argmax(), length[length > 0].min(), length.max()
+def _decoded(rows: Floats, white: float) -> Floats:
+    vectors = rows / (white / 2) - 1
+    vectors[np.abs(_length(vectors) - 1) >= PIXEL_SLACK] = 0
+    return vectors
+
+
+def _are_pixels(rows: Floats, white: float, name: str) -> bool:
+    """Rows are pixels unless they cannot be. A fit's own `vectors` are plain directions."""
+    few = rows[:: max(len(rows) // 20_000, 1)]
+    few = few[few.any(axis=1)]
+    decodable = _decoded(few, white).any(axis=1)
+    if not wrong_length(_length(few)).any() and (rows.min(initial=0) < 0 or not decodable.all()):
+        return False
+    in_range = rows.min(initial=0) >= 0 and rows.max(initial=0) <= white
+    if not in_range or (not decodable.any() and normal_map_white(rows)):
+        raise MatportError(
+            f"the fit was made on a normal map with values from 0 to {white:g}, but {name} runs "
+            f"from {rows.min():.4g} to {rows.max():.4g}; give it that scale, or give unit vectors"
+        )
+    return True
+
+
+def _not_unit(rows: Floats, length: Floats, wrong: Bools, name: str) -> str:
+    row, low, high = wrong.argmax(), length[length > 0].min(), length.max()
     problem = f"row {row + 1} of {name} has length {length[row]:.4g}, but directions need length 1"
-    if off.mean() < 0.5:
+    if white := normal_map_white(rows):
+        return (
+            f"{problem}. These rows look like a normal map, and the fit was not made on one; "
+            f"decode them as x / {white / 2:g} - 1"
+        )
+    if wrong.mean() < 0.5:
         return f"{problem}, as most of the rows have; if that one is missing, make it NaN or zeros"
     # Distant positions are also of about one length, but they are as close in direction.
     if high - low <= 0.01 * np.ptp(rows[length > 0], axis=0).max() and high < 1.0001 * low:
-        return f"{problem}; all the rows have that length, so use normalize=True"
+        return f"{problem}; all the rows have that length, so use {spelled('normalize=True')}"
     return (
         f"{problem}, and the lengths run from {low:.4g} to {high:.4g}. If the rows are positions, "
         "compute their surface normals first. If only their directions from the origin matter, "
         "divide each row by its length"
     )
-
-
-def without_strays(vectors: Floats) -> Floats:
-    """The rows, with each one that stands far from a much denser group moved to that group's edge.
-
-    A single stray would otherwise widen a clean cluster many times over, or split it.
-    """
-    from scipy.spatial import KDTree
-
-    distinct, which = np.unique(vectors, axis=0, return_inverse=True)
-    if len(distinct) < 10:
-        return vectors
-    distances, neighbours = KDTree(distinct).query(distinct, [2, 3, 4, 5])
-    reach = distances[:, -1] * (np.bincount(which.ravel()) < 3)
-    stray = reach > np.maximum(5 * np.median(distances[neighbours, -1], axis=1), STRAY)
-    return np.where(stray[:, None], distinct[neighbours[:, -1]], distinct)[which.ravel()]
-
-
-def rounding_blur(rows: Floats) -> float:
-    """The variance that hides the rounding of rows that repeat; 0 if few do.
-
-    Without it a component shrinks onto each rounded value, and a flat wall becomes many clusters.
-    """
-    from scipy.spatial import KDTree
-
-    few = rows[:: max(len(rows) // 20_000, 1)]
-    distinct = np.unique(few, axis=0)
-    if len(distinct) > 0.9 * len(few) or len(distinct) == 1:
-        return 0.0
-    step = np.quantile(KDTree(distinct).query(distinct, [2])[0], 0.9)
-    return float(min(step, COARSEST_STEP) / 2) ** 2

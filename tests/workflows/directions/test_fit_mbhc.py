@@ -55,13 +55,13 @@ def test_a_few_strays_change_neither_the_number_nor_the_spread(seed):
     assert fit.clusters.src_params.kappa == pytest.approx([2000] * 3, rel=0.25)
 
 
-def test_the_knee_chooses_where_the_criterion_never_turns():
+def test_the_peaks_choose_where_the_criterion_never_turns():
     """Three walls whose normals are each smeared along an arc."""
     rng = np.random.default_rng(0)
     vectors, truth = separated([1000] * 3, kappa=3000)
     vectors += 0.12 * rng.normal(size=(3000, 1)) * np.roll(np.eye(3), 1, axis=1)[truth - 1]
     fit = fit_mbhc(vectors, 12, seed=1, normalize=True)
-    assert fit.allIC_BD.BIC.argmin() >= 10 and (fit.selection, fit.numComp) == ("WPLR", 3)
+    assert min(fit.scores, key=fit.scores.get) > 10 and (fit.selection, fit.numComp) == ("peaks", 3)
 
 
 def test_the_criterion_or_the_number_of_clusters_can_be_chosen():

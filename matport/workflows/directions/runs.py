@@ -1,0 +1,161 @@
+"""Run the ports on the user's rows: from the search's start, or as the authors' demo does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from matport import annihilate_comp, bd_vmfmm, get_hc_ic_bd, kmeanspp, matlab, wplr
+from matport.runtime.errors import MatportError
+from matport.runtime.structs import AllIC, Bools, ClusterParams, Floats, Ints, Params, VMFStep
+from matport.runtime.wording import spelled
+from matport.workflows import densities
+from matport.workflows.directions import mixtures
+from matport.workflows.directions.mixtures import Mixture
+from matport.workflows.directions.sample import Sample
+from matport.workflows.directions.search import search
+
+SETTLED = 1e-6
+"""A step that gains less log-likelihood per row has converged, as in `fit_smm`.
+
+`bd_vmfmm` asks for 0.001 in all, which many rows may not reach in its 199 steps.
+"""
+
+
+class Request(NamedTuple):
+    """The checked arguments of `fit_mbhc`."""
+
+    k_max: int
+    seed: int
+    literal: bool
+    criterion: str
+    n_clusters: int | None
+    wt: Floats
+    callback: Callable[[VMFStep], object] | None
+
+
+@dataclass(eq=False)
+class Run:
+    """One run of the ports, and the level of its hierarchy that was chosen."""
+
+    start: Ints | None
+    """The `clust` that `bd_vmfmm` was given. Fits that earlier releases saved have none."""
+    params: Params
+    Clusters_Params: list[ClusterParams]
+    allIC_BD: AllIC
+    allClust_BD: Ints
+    tree: Floats
+    """The hierarchy as MATLAB's `Z`: rows of [node, node, height], nodes counted from 1."""
+    iterations: int
+    stop_reason: str
+    """Why EM stopped: "converged", "iteration limit" or, only with `literal`, "overflow"."""
+    scores: dict[int, float]
+    """The criterion for each number of clusters that was tried. Lower is better."""
+    numComp: int
+    selection: str
+    """How `numComp` was chosen: "minimum", "peaks", "WPLR" or "fixed"."""
+
+
+def authors_run(V: Floats, request: Request) -> tuple[Run, Bools]:
+    """The authors' demo, and which rows it fits: all."""
+    start, _ = kmeanspp(V.T, request.k_max, seed=request.seed)
+    run = _ports(V, start, request.k_max, request)
+    scores = getattr(run.allIC_BD, request.criterion)
+    if request.n_clusters:
+        _require_levels(request.n_clusters, len(scores))
+        run.numComp = request.n_clusters
+    elif len(scores) < 3 or not np.isfinite(scores).all():  # the knee is not defined
+        run.numComp, run.selection = matlab.min(scores)[1], "minimum"
+    else:
+        run.numComp, run.selection = wplr(list(run.scores), scores, request.wt)[0], "WPLR"
+    return run, np.ones(len(V), bool)
+
+
+def searched_run(V: Floats, request: Request) -> tuple[Run, Bools]:
+    """The ports' run from the start that the search finds, and which rows it fits."""
+    rng = np.random.default_rng(request.seed)
+    found = search(V, request.k_max, request.criterion, rng)
+    k = request.n_clusters or found.n_clusters
+    _require_levels(k, len(found.levels))
+    used = ~found.strays if np.sum(~found.strays) >= max(k, 3) else np.ones(len(V), bool)
+    V = V[used]
+
+    # `get_HC_IC_BD.m` stops on one component. Two halves merge into it exactly, however EM ends.
+    start = _halves(V) if k == 1 else _drawn_clusters(V, found.levels[k - 1], rng)
+    run = _ports(V, start, max(k, 2), request)
+    run.numComp = k
+    if not request.n_clusters:
+        run.selection = found.selection
+    if k == 1:
+        run.stop_reason = "converged"
+
+    # Above the chosen level, the scores are those of the search's mixtures on the same rows.
+    everything = Sample(V, np.ones(len(V)))
+    run.scores = {n: run.scores[n] for n in range(1, k + 1)}
+    for n, level in enumerate(found.levels[k:], k + 1):
+        alone = Mixture(level.weight / level.weight.sum(), level.eta, scatter=0)
+        run.scores[n] = mixtures.score(everything, alone, request.criterion)
+    return run, used
+
+
+def _require_levels(n_clusters: int, levels: int) -> None:
+    if n_clusters > levels:
+        raise MatportError(
+            f"{spelled('n_clusters')} is {n_clusters}, but only {levels} components are left"
+        )
+
+
+def _halves(V: Floats) -> Ints:
+    """Two clusters that are as alike as can be: the rows take turns, in order of direction."""
+    start = np.empty(len(V), np.int64)
+    start[np.argsort(V @ V.mean(axis=0))] = 1 + np.arange(len(V)) % 2
+    return start
+
+
+def _drawn_clusters(V: Floats, mixture: Mixture, rng: np.random.Generator) -> Ints:
+    """A cluster for each row, drawn by its memberships, and numbered from the largest.
+
+    Drawn clusters have the mixture's own weights and spreads, so EM has little left to do. The most
+    probable ones would have their overlaps cut off.
+    """
+    memberships, _ = densities.posterior(densities.directional(V, mixture.source()), mixture.weight)
+    K = len(mixture.weight)
+    drawn = np.sum(memberships[:, :-1].cumsum(axis=1) < rng.random((len(V), 1)), axis=1)
+    # `bd_vmfmm` cannot start from an empty cluster. Such a one takes a row that can be spared.
+    for empty in np.flatnonzero(np.bincount(drawn, minlength=K) == 0):
+        spare = np.bincount(drawn)[drawn] > 1
+        drawn[np.where(spare, memberships[:, empty], -1).argmax()] = empty
+    by_size = np.argsort(-np.bincount(drawn), kind="stable")
+    return np.argsort(by_size)[drawn] + 1
+
+
+def _ports(V: Floats, start: Ints, k: int, request: Request) -> Run:
+    """`bd_vmfmm` and `get_hc_ic_bd`. The authors' demo has `annihilate_comp` between them."""
+    steps: list[VMFStep] = []
+    trees: list[Floats] = []
+
+    def record(step: VMFStep) -> None:
+        steps.append(step)
+        if request.callback is not None:
+            request.callback(step)
+
+    params = bd_vmfmm(V, k, start, literal=request.literal, callback=record)
+    if request.literal:
+        params = annihilate_comp(params)
+    levels, criteria, labels = get_hc_ic_bd(
+        V, params, literal=request.literal, callback=trees.append
+    )
+    if steps[-1].converged:
+        stop_reason = "converged"
+    elif not np.isfinite(steps[-1].llh):
+        stop_reason = "overflow"
+    elif not request.literal and steps[-1].llh - steps[-2].llh < SETTLED * len(V):
+        stop_reason = "converged"
+    else:
+        stop_reason = "iteration limit"
+    scores = dict(enumerate(getattr(criteria, request.criterion).tolist(), 1))
+    return Run(
+        start, params, levels, criteria, labels, trees[0], len(steps), stop_reason, scores,
+        numComp=len(levels), selection="fixed",
+    )  # fmt: skip
