@@ -1,18 +1,21 @@
-"""`matport sr train`, `matport sr upscale` and `matport sr test`."""
+"""`matport sr train`, `matport sr upscale` and `matport sr test`.
+
+Each command imports `matport.superres` itself, so that the other commands start without it.
+"""
 
 from argparse import Namespace
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from matport import save_mat, superres
+from matport import save_mat
 from matport.cli.commands import Parser, command, counts
 from matport.cli.messages import working
 from matport.cli.output import prepare_output, prepare_plots, save_figure
 from matport.runtime.errors import MatportError
-from matport.superres import images
-from matport.superres.evaluation import Comparison
-from matport.superres.image_files import write_png
+
+if TYPE_CHECKING:
+    from matport.superres.evaluation import Comparison
 
 TRAIN = """
   matport sr train photos -o model.mat
@@ -25,18 +28,19 @@ TEST = """
 
 def _add_model_options(parser: Parser) -> None:
     add = parser.add_argument
-    add("--model", type=Path, required=True, metavar="MODEL.mat", help="yours or the authors'")
+    add("--model", type=Path, required=True, metavar="MODEL.mat", help="a trained model")
     add("--mix-match", type=counts, metavar="A,B,C", help="components to blend by group (1,3,4)")
 
 
 def add_commands(commands: Any) -> None:
-    examples = "".join("\n" + text.splitlines()[1] for text in (TRAIN, UPSCALE, TEST))
+    """Add `sr` and its three commands to the parser."""
+    examples = TRAIN + UPSCALE + TEST
     group = command(commands, "sr", None, "enlarge images with mixture models (MMPM)", examples)
     actions = group.add_subparsers(required=True, metavar="ACTION")
 
     add = command(actions, "train", train, "learn a model from sharp images", TRAIN).add_argument
     add("folder", type=Path, metavar="DIR", help="a folder of images")
-    add("-o", "--output", type=Path, required=True, metavar="MODEL.mat")
+    add("-o", "--output", type=Path, required=True, metavar="MODEL.mat", help="the new model")
     add("--scale", type=int, default=2, metavar="N", help="the factor to enlarge by (2)")
     add("--patches", type=int, default=500_000, metavar="N", help="how many to draw (500000)")
     by_group = "for the smooth, middle and detailed patches (1,20,64)"
@@ -48,8 +52,9 @@ def add_commands(commands: Any) -> None:
     add("--seed", type=int, metavar="S", help="default: a new one, which is printed")
 
     parser = command(actions, "upscale", upscale, "enlarge an image", UPSCALE)
-    parser.add_argument("image", type=Path, metavar="IMAGE")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png")
+    add = parser.add_argument
+    add("image", type=Path, metavar="IMAGE", help="the file to enlarge")
+    add("-o", "--output", type=Path, required=True, metavar="OUT.png", help="a .png or .tif file")
     _add_model_options(parser)
 
     parser = command(actions, "test", test, "score a model beside bicubic enlargement", TEST)
@@ -59,6 +64,9 @@ def add_commands(commands: Any) -> None:
 
 
 def train(args: Namespace) -> int:
+    """Run `matport sr train`."""
+    from matport import superres
+
     prepare_output(args.output, [args.folder], [".mat"])
     with working():
         conf = superres.train(
@@ -77,51 +85,72 @@ def train(args: Namespace) -> int:
 
 
 def upscale(args: Namespace) -> int:
-    prepare_output(args.output, [args.image, args.model], [".png"])
+    """Run `matport sr upscale`."""
+    from matport import superres
+    from matport.files.images import read_image
+    from matport.superres import images, saving
+
+    prepare_output(args.output, [args.image, args.model], saving.SUFFIXES)
+    source = read_image(args.image)
+    small = images.pixels_of(source, str(args.image))
+    saving.check_format(args.output, source)
     with working("enlarging", " tiles") as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total
             bar.update()
 
-        large = superres.upscale(args.image, args.model, mix_match=args.mix_match, callback=advance)
-    if large.dtype.kind == "f":
-        large = images.quantised(large * 65535, "uint16")
-    write_png(args.output, large, like=args.image)
+        large = superres.upscale(small, args.model, mix_match=args.mix_match, callback=advance)
+    saving.save(args.output, large, source)
     print(f"wrote {args.output}: {large.shape[1]} x {large.shape[0]} pixels")
     return 0
 
 
 def test(args: Namespace) -> int:
-    sources = [Path(name) for name in images.collection(args.folder)]
-    if args.plot and args.plot.resolve() == args.folder.resolve():
-        raise MatportError("--plot needs another folder, or its pictures would be tested next time")
-    prepare_plots(args.plot)
-    stems = Counter(source.stem for source in sources)
-    pictures = {
-        source.name: args.plot / f"{source.stem if stems[source.stem] == 1 else source.name}_sr.png"
-        for source in (sources if args.plot else [])
-    }
-    for picture in pictures.values():
-        prepare_output(picture, [*sources, args.model], [".png"])
+    """Run `matport sr test`."""
+    from matport import superres
+    from matport.superres.images import collection
 
-    def scored(result: Comparison) -> None:
+    sources = [Path(name) for name in collection(args.folder)]
+    pictures = _prepare_pictures(args, sources) if args.plot else {}
+
+    def scored(result: "Comparison") -> None:
         bar.update()
         if args.plot:
-            from matport.plots.images import comparison
-
-            score = result.score
-            panels = {
-                f"truth: {score.name}": result.truth,
-                f"bicubic: {score.bicubic_psnr:.2f} dB": result.bicubic,
-                f"MMPM: {score.psnr:.2f} dB": result.result,
-            }
-            save_figure(pictures[score.name], comparison(panels))
+            _draw(result, pictures[result.score.name])
 
     with working("testing", " images") as bar:
         bar.total = len(sources)
         table = superres.evaluate(
             args.folder, args.model, mix_match=args.mix_match, callback=scored
         )
-    print(table, *(f"wrote {picture}" for picture in pictures.values()), sep="\n")
+    print(table)
+    for picture in pictures.values():
+        print(f"wrote {picture}")
     return 0
+
+
+def _prepare_pictures(args: Namespace, sources: list[Path]) -> dict[str, Path]:
+    """Where each image's picture goes, by the image's file name."""
+    if args.plot.resolve() == args.folder.resolve():
+        raise MatportError("--plot needs another folder, or its pictures would be tested next time")
+    prepare_plots(args.plot)
+    stems, pictures = Counter(source.stem for source in sources), {}
+    for source in sources:
+        # a.png and a.jpg keep their suffixes, so that each has a picture of its own.
+        name = source.stem if stems[source.stem] == 1 else source.name
+        pictures[source.name] = args.plot / f"{name}_sr.png"
+        prepare_output(pictures[source.name], [*sources, args.model], [".png"])
+    return pictures
+
+
+def _draw(result: "Comparison", path: Path) -> None:
+    from matport.plots.images import comparison
+
+    score = result.score
+    panels = {
+        f"truth: {score.name}": result.truth,
+        f"bicubic: {score.bicubic_psnr:.2f} dB": result.bicubic,
+        f"MMPM: {score.psnr:.2f} dB": result.result,
+    }
+    save_figure(path, comparison(panels))

@@ -1,34 +1,69 @@
 """The picture of a super-resolution test."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike
+
+from matport.plots.style import COLOURS
+from matport.runtime import arguments as arg
+from matport.runtime.errors import MalformedArgument
+from matport.runtime.structs import Floats
 
 DETAIL = 64
-"""The side of the enlarged detail, in pixels."""
+"""The side of the magnified square, in pixels."""
+PANEL_WIDTH, HEIGHT = 4, 8.4
+"""In inches."""
 
 
-def comparison(images: Mapping[str, Any]) -> Figure:
-    """8-bit images by title, side by side, and below them where the first two differ most."""
-    truth, other = (image.astype(float) for image in list(images.values())[:2])
-    side = min(DETAIL, *truth.shape)
-    windows = np.lib.stride_tricks.sliding_window_view((truth - other) ** 2, (side, side))
-    error = windows[:: side // 2, :: side // 2].sum(axis=(2, 3))
-    top, left = side // 2 * np.array(np.unravel_index(error.argmax(), error.shape))
+def comparison(images: Mapping[str, ArrayLike]) -> Figure:
+    """Draw images side by side, and below each the square in which the first two differ most.
 
-    figure = Figure((4 * len(images), 8.4), layout="constrained")
-    for (title, image), (whole, part) in zip(
-        images.items(), figure.subplots(2, len(images)).T, strict=True
-    ):
-        for ax in whole, part:
-            ax.imshow(
-                image, "gray", vmin=0, vmax=255, interpolation="nearest" if ax is part else None
-            )
-            ax.set(xticks=[], yticks=[])
-        part.set(xlim=(left - 0.5, left + side - 0.5), ylim=(top + side - 0.5, top - 0.5))
-        x, y = left + side * np.array([0, 1, 1, 0, 0]), top + side * np.array([0, 0, 1, 1, 0])
-        whole.plot(x - 0.5, y - 0.5, color="#E69F00", scalex=False, scaley=False)
+    Args:
+        images: two or more grey images of one size, with levels from 0 to 255, by their titles.
+
+    Returns:
+        A new figure.
+    """
+    panels = _checked(images)
+    first, second = list(panels.values())[:2]
+    side = min(DETAIL, *first.shape)
+    top, left = _most_different_square(first, second, side)
+    # A pixel reaches half a unit to each side of its position.
+    x, y = left - 0.5, top - 0.5
+
+    figure = Figure((PANEL_WIDTH * len(panels), HEIGHT), layout="constrained")
+    columns = figure.subplots(2, len(panels), subplot_kw={"xticks": [], "yticks": []}).T
+    for (title, image), (whole, magnified) in zip(panels.items(), columns, strict=True):
+        whole.imshow(image, "gray", vmin=0, vmax=255)
+        whole.add_patch(Rectangle((x, y), side, side, fill=False, color=COLOURS[1], linewidth=1.5))
         whole.set_title(title, parse_math=False)
+        magnified.imshow(image, "gray", vmin=0, vmax=255, interpolation="nearest")
+        magnified.set(xlim=(x, x + side), ylim=(y + side, y))
     return figure
+
+
+def _checked(images: Mapping[str, ArrayLike]) -> dict[str, Floats]:
+    if not isinstance(images, Mapping) or len(images) < 2:
+        raise MalformedArgument("images must be a dict of two or more images, by their titles")
+    panels = {
+        title: arg.numbers(image, f"the image {title!r}", convert=False)
+        for title, image in images.items()
+    }
+    shapes = [image.shape for image in panels.values()]
+    if len(set(shapes)) > 1 or len(shapes[0]) != 2:
+        sizes = ", ".join(map(arg.size_text, shapes))
+        raise MalformedArgument(f"the images must be grey and of one size, but are {sizes}")
+    return panels
+
+
+def _most_different_square(first: Floats, second: Floats, side: int) -> tuple[int, int]:
+    """The top row and the left column of the square, among squares that overlap by half."""
+    step = max(side // 2, 1)
+    squared_error = (first.astype(float) - second) ** 2
+    squares = np.lib.stride_tricks.sliding_window_view(squared_error, (side, side))[::step, ::step]
+    errors = squares.sum(axis=(2, 3))
+    row, column = np.unravel_index(errors.argmax(), errors.shape)
+    return int(row) * step, int(column) * step

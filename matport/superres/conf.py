@@ -14,7 +14,20 @@ from matport.runtime.checks.mmpm import check_mixture, not_positive_definite
 from matport.runtime.errors import MalformedArgument, MatportError
 from matport.runtime.structs import Floats, Ints, Model, StructLike, fields_of
 
-FIELDS = "scale window overlap border curv_filters interpolate_kernel maxK V_pca SPPthres model"
+GROUP_FIELDS = ("V_pca", "SPPthres", "model")
+"""The cell arrays with an entry for each group of patches."""
+FIELDS = (
+    *("scale", "window", "overlap", "border", "curv_filters", "interpolate_kernel", "maxK"),
+    *GROUP_FIELDS,
+)
+WINDOW = 3
+"""The side of a patch, in pixels of the small image."""
+FILTERS = 5
+"""A patch's features are five derivatives of each of its pixels: x, y, xx, yy and xy."""
+QUANTILES = (0, 0.5, 0.8, 1)
+"""The quantiles of curvature that bound the smooth, middle and detailed groups."""
+MIX_MATCH = (1, 3, 4)
+"""How many components SR_demo.m blends in those groups."""
 
 
 @dataclass(eq=False)
@@ -40,27 +53,34 @@ class Conf(Grid):
 
     @property
     def student(self) -> bool:
+        """Whether the mixtures are Student-t ones, and not Gaussian."""
         return self.model[0].df is not None
+
+
+def patch_pixels(scale: int) -> int:
+    """The number of pixels in an enlarged patch. They are the first rows of a joint vector."""
+    return (WINDOW * scale) ** 2
 
 
 def settings(scale: int) -> Struct:
     """The authors' settings. The filters take derivatives across one pixel of the small image."""
-    first, second, mixed = (
-        np.zeros((1, scale + 1)),
-        np.zeros((1, 2 * scale + 1)),
-        np.zeros(2 * scale + 1),
-    )
-    first[0, ::scale], second[0, ::scale], mixed[::scale] = (1, -1), (1, -2, 1), (1, 0, 1)
+
+    def spaced(*taps: int) -> Floats:
+        row = np.zeros((1, (len(taps) - 1) * scale + 1))
+        row[0, ::scale] = taps
+        return row
+
+    first, second = spaced(1, -1), spaced(1, -2, 1)
+    diagonal = np.diagflat(spaced(1, 0, 1))
+    mixed = diagonal - diagonal[::-1]
     return Struct(
         scale=scale,
-        window=np.array([3, 3]),
+        window=np.array([WINDOW, WINDOW]),
         overlap=np.array([2, 2]),
         border=np.array([1, 1]),
-        delta=np.array([0, 0.5, 0.8, 1]),
+        delta=np.array(QUANTILES),
         tol=1e-4,
-        curv_filters=Cell(
-            [first, first.T, second, second.T, np.diag(mixed) - np.diag(mixed)[::-1]]
-        ),
+        curv_filters=Cell([first, first.T, second, second.T, mixed]),
         interpolate_kernel="bicubic",
     )
 
@@ -81,6 +101,7 @@ def cells(value: Any, name: str, count: int | None = None) -> list[Any]:
 
 
 def check_filters(value: Any, name: str) -> list[Floats]:
+    """A cell array of matrices to convolve with."""
     kernels = cells(value, name)
     if any(np.ndim(kernel) == 1 and np.size(kernel) > 1 for kernel in kernels):
         raise MalformedArgument(
@@ -90,6 +111,7 @@ def check_filters(value: Any, name: str) -> list[Floats]:
 
 
 def check_grid(window: Any, overlap: Any, border: Any, prefix: str = "") -> Grid:
+    """The three sizes that place the patches. Messages put `prefix` before their names."""
     grid = Grid(
         pair(window, f"{prefix}window", 1),
         pair(overlap, f"{prefix}overlap", -(2**31)),
@@ -102,24 +124,25 @@ def check_grid(window: Any, overlap: Any, border: Any, prefix: str = "") -> Grid
 
 def check_conf(value: StructLike, student: bool | None = None) -> Conf:
     """A whole model. Unless `student` says which mixtures it has, its FLAG or its `df` does."""
-    found = plain(arg.struct(value, "conf", *FIELDS.split()))
+    found = plain(arg.struct(value, "conf", *FIELDS))
     scale, maxK = arg.whole(found.scale, "conf.scale"), arg.vector(found.maxK, "conf.maxK")
     grid = check_grid(found.window, found.overlap, found.border, "conf.")
     filters = check_filters(found.curv_filters, "conf.curv_filters")
-    if grid.window.tolist() != [3, 3] or len(filters) < 5:
+    if grid.window.tolist() != [WINDOW, WINDOW] or len(filters) < FILTERS:
         raise MatportError(
             "conf needs a window of 3 x 3 and five curv_filters, as the original does"
         )
     kernel = arg.choice(found.interpolate_kernel, "conf.interpolate_kernel", "bicubic")
-    axes, limits, models = (cells(found[f], f"conf.{f}", len(maxK)) for f in FIELDS.split()[-3:])
+    axes, limits, models = (cells(found[f], f"conf.{f}", len(maxK)) for f in GROUP_FIELDS)
     if student is None:
         if len(cells(found.model, "conf.model")) != len(maxK):
             raise MalformedArgument("conf.maxK and conf.model must have an entry for each group")
-        flag = found.get("FLAG", "SMM" if "df" in (fields_of(models[0]) or ()) else "GMM")
+        has_df = "df" in (fields_of(models[0]) or ())
+        flag = found.get("FLAG", "SMM" if has_df else "GMM")
         student = arg.choice(flag, "conf.FLAG", "SMM", "GMM") == "SMM"
 
     conf = Conf(grid.window, grid.overlap, grid.border, scale, filters, kernel, maxK, [], [], [])
-    pixels = 9 * scale**2
+    pixels = patch_pixels(scale)
     for i, (V, thres, model) in enumerate(zip(axes, limits, models, strict=True), 1):
         V = arg.points(V, f"conf.V_pca{{{i}}}")
         if len(V) != pixels * len(filters):
@@ -138,6 +161,7 @@ def check_conf(value: StructLike, student: bool | None = None) -> Conf:
 
 
 def check_thresholds(value: Any, name: str) -> Floats:
+    """The bounds on a group's curvature. The authors append the group's size to them."""
     thres = arg.vector(value, name, finite=False)
     if len(thres) < 2 or np.isnan(thres[:2]).any():
         raise MalformedArgument(f"{name} must begin with a lower and an upper threshold")

@@ -10,20 +10,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from matport.files.atomic import PathLike
+from matport.files.images import Pixels, require_extra
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import StructLike
-from matport.superres import images as files
-from matport.superres.conf import read_conf
-from matport.superres.image_files import require_extra
-from matport.superres.images import Image, Source
+from matport.runtime.structs import Floats, Ints, StructLike
+from matport.superres.conf import Conf, read_conf
+from matport.superres.contrast import NO_STRETCH, sharp_brightness, stretch_for
+from matport.superres.images import Source, collection, modcrop, quantised, read
 from matport.superres.imresize import imresize
-from matport.superres.upscaling import blend, enlarged
+from matport.superres.upscaling import components_to_blend, enlarged
 
-SSIM_WINDOW = 11
+SSIM_WINDOW, SSIM_SIGMA = 11, 1.5
+"""The side and the standard deviation of SSIM's Gaussian window, as in MMPM's cal_ssim.m."""
 
 
 class Score(NamedTuple):
-    """PSNR in decibels, and SSIM. Higher is better."""
+    """How close two enlargements of one image come to the truth. Higher is better.
+
+    Attributes:
+        name: the image's file name, or "image 3" for the third array of a list.
+        bicubic_psnr, bicubic_ssim: bicubic enlargement's PSNR in decibels, and its SSIM.
+        psnr, ssim: the model's.
+    """
 
     name: str
     bicubic_psnr: float
@@ -33,22 +40,32 @@ class Score(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """The 8-bit brightness images that were scored."""
+    """One image's score and pictures, which `evaluate` passes to its callback.
+
+    Attributes:
+        score: the image's `Score`.
+        truth, bicubic, result: the 8-bit brightness of the image and of its two enlargements.
+    """
 
     score: Score
-    truth: Image
-    bicubic: Image
-    result: Image
+    truth: Pixels
+    bicubic: Pixels
+    result: Pixels
 
 
 @dataclass(repr=False)
 class Evaluation:
-    """A score for each image. It prints as a table."""
+    """The result of `evaluate`. It prints as a table.
+
+    Attributes:
+        scores: a `Score` for each image.
+    """
 
     scores: list[Score]
 
     @property
     def mean(self) -> Score:
+        """The mean of each measure over the images."""
         return Score("mean", *np.mean([score[1:] for score in self.scores], axis=0).tolist())
 
     def __repr__(self) -> str:
@@ -67,40 +84,63 @@ def evaluate(
 ) -> Evaluation:
     """Shrink each image, enlarge it again with the model and bicubically, and score both.
 
-    Only brightness is scored, in 8 bits and without the border that no patch covers. `images` is a
-    folder, or a list of files or arrays; `model` and `mix_match` are as for `upscale`.
+    Only brightness is scored, in 8 bits and without the border that no patch covers. A faint
+    16-bit or float image is stretched to the usual contrast first, and is not cut to 8 bits.
+
+    Args:
+        images: a folder of sharp images, or a list of files or arrays.
+        model: a `conf` struct, as `train` returns it, or the path of a .mat file that holds one.
+        mix_match: how many components to blend in each group; by default the authors' 1, 3 and 4.
+        callback: receives a `Comparison` after each image.
+
+    Returns:
+        An `Evaluation`, with the `scores` of the images and their `mean`.
     """
     require_extra()
-    conf, scores = read_conf(model), []
-    counts, (rows, columns) = blend(conf, mix_match), conf.border * conf.scale
-    for name, source in files.collection(images).items():
-        whole = files.modcrop(files.brightness(files.read(source, name), rounded=True), conf.scale)
-        H, W = whole.shape
-        if min(H - 2 * rows, W - 2 * columns) < SSIM_WINDOW:
-            raise MatportError(
-                f"{name} is too small to score: SSIM needs {SSIM_WINDOW} x {SSIM_WINDOW} pixels "
-                "inside the border"
-            )
-        small = imresize(whole, 1 / conf.scale)
-        truth, bicubic, result = (
-            files.quantised(image[rows : H - rows, columns : W - columns], np.uint8)
-            for image in (
-                whole,
-                imresize(small, conf.scale),
-                255 * enlarged(small / 255, conf, counts),
-            )
-        )
-        scores.append(Score(Path(name).name, *_scores(truth, bicubic), *_scores(truth, result)))
+    conf = read_conf(model)
+    counts, scores = components_to_blend(conf, mix_match), []
+    for name, source in collection(images).items():
+        comparison = _compare(name, read(source, name), conf, counts)
+        scores.append(comparison.score)
         if callback:
-            callback(Comparison(scores[-1], truth, bicubic, result))
+            callback(comparison)
     return Evaluation(scores)
 
 
-def _scores(truth: Image, image: Image) -> tuple[float, float]:
+def _compare(name: str, pixels: Pixels, conf: Conf, mix_match: Ints) -> Comparison:
+    stretch = stretch_for(pixels)
+    sharp = modcrop(sharp_brightness(pixels, stretch), conf.scale)
+    (H, W), (rows, columns) = sharp.shape, conf.border * conf.scale
+    if min(H - 2 * rows, W - 2 * columns) < SSIM_WINDOW:
+        raise MatportError(
+            f"{name} is too small to score: SSIM needs {SSIM_WINDOW} x {SSIM_WINDOW} pixels "
+            "inside the border"
+        )
+
+    def as_scored(image: Floats) -> Pixels:
+        inside = image[rows : H - rows, columns : W - columns]
+        # A stretch takes the darkest and brightest pixels outside the range of 8 bits.
+        return quantised(inside, np.uint8) if stretch == NO_STRETCH else inside
+
+    small = imresize(sharp, 1 / conf.scale)
+    truth = as_scored(sharp)
+    bicubic = as_scored(imresize(small, conf.scale))
+    result = as_scored(255 * enlarged(small / 255, conf, mix_match, NO_STRETCH))
+    score = Score(Path(name).name, *_psnr_and_ssim(truth, bicubic), *_psnr_and_ssim(truth, result))
+    return Comparison(score, *(quantised(image, np.uint8) for image in (truth, bicubic, result)))
+
+
+def _psnr_and_ssim(truth: Pixels, image: Pixels) -> tuple[float, float]:
     from skimage.metrics import structural_similarity
 
     error = np.mean((truth.astype(float) - image) ** 2)
+    psnr = 10 * math.log10(255**2 / error) if error else math.inf
     ssim = structural_similarity(
-        truth, image, data_range=255, gaussian_weights=True, sigma=1.5, use_sample_covariance=False
+        truth,
+        image,
+        data_range=255,
+        gaussian_weights=True,
+        sigma=SSIM_SIGMA,
+        use_sample_covariance=False,
     )
-    return 10 * math.log10(255**2 / error) if error else math.inf, float(ssim)
+    return psnr, float(ssim)

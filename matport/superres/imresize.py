@@ -17,6 +17,13 @@ def imresize(A: ArrayLike, scale: float) -> Floats:
 
     The kernel is Keys' cubic with a = -0.5, widened by 1/scale when shrinking so that it also
     smooths. The image is mirrored at its edges.
+
+    Args:
+        A: an image, H x W or H x W x channels.
+        scale: the factor, which is below 1 to shrink.
+
+    Returns:
+        The resized image, on the scale of A's values.
     """
     image, scale = np.atleast_2d(arg.numbers(A, "A")), arg.scalar(scale, "scale")
     if scale <= 0:
@@ -29,8 +36,10 @@ def imresize(A: ArrayLike, scale: float) -> Floats:
 
 
 def _keys(distance: Floats) -> Floats:
+    """The weight of a pixel at this distance, by Keys' cubic."""
     t = np.abs(distance)
-    near, far = (1.5 * t - 2.5) * t * t + 1, ((-0.5 * t + 2.5) * t - 4) * t + 2
+    near = (1.5 * t - 2.5) * t * t + 1
+    far = ((-0.5 * t + 2.5) * t - 4) * t + 2
     return np.where(t <= 1, near, np.where(t < 2, far, 0))
 
 
@@ -39,11 +48,13 @@ def _weights(length: int, scale: float) -> Any:
     from scipy.sparse import csr_array
 
     width = max(1, 1 / scale)
+    # A row for each new pixel: where it lies among the old pixels, and those that it reads.
     centres = (np.arange(math.ceil(length * scale))[:, None] + 0.5) / scale - 0.5
     taps = np.floor(centres - 2 * width).astype(int) + np.arange(1, math.ceil(4 * width) + 1)
     weights = _keys((centres - taps) / width)
     weights /= weights.sum(axis=1, keepdims=True)
+    # With its mirror image, the axis repeats after twice its length.
     taps %= 2 * length
     mirrored = np.minimum(taps, 2 * length - 1 - taps)
-    starts = np.arange(len(taps) + 1) * taps.shape[1]
-    return csr_array((weights.ravel(), mirrored.ravel(), starts), (len(taps), length))
+    row_starts = np.arange(len(taps) + 1) * taps.shape[1]
+    return csr_array((weights.ravel(), mirrored.ravel(), row_starts), (len(taps), length))

@@ -11,6 +11,8 @@ from matport.files.values import Struct
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import Floats, Ints
 from matport.superres import images
+from matport.superres.conf import FILTERS, patch_pixels
+from matport.superres.contrast import sharp_brightness, stretch_for
 from matport.superres.images import Source
 from matport.superres.imresize import imresize
 from matport.superres.ports.checks import Features
@@ -22,7 +24,8 @@ SHRINKS = [0.98**power for power in range(6)]
 """While there are too few patches, the authors add the images again at the next of these sizes."""
 SIDE = 5
 """A patch with its border, in pixels of the small image. The filters reach no further."""
-BATCH = 20_000
+BATCH_PIXELS = 720_000
+"""Patches are built in batches of this many pixels, which bounds the temporary arrays."""
 
 
 class Lot(NamedTuple):
@@ -30,64 +33,90 @@ class Lot(NamedTuple):
 
     name: str
     source: Source
+    size: tuple[int, ...]  # of the image as it is stored
     shrink: float
     patches: int
 
 
-def survey(sources: dict[str, Source], conf: Struct, count: int) -> list[Lot]:
+def batch_length(scale: int) -> int:
+    """The number of patches in a batch."""
+    return math.ceil(BATCH_PIXELS / patch_pixels(scale))
+
+
+def survey(sources: dict[str, Source], scale: int, count: int) -> list[Lot]:
     """Read every image once, and list lots until they hold more than `count` patches."""
-    sizes = {name: images.read(source, name).shape[:2] for name, source in sources.items()}
-    for name, size in sizes.items():
-        if min(size) < SIDE * conf.scale:
-            side = SIDE * conf.scale
+    sizes, side = {}, SIDE * scale
+    for name, source in sources.items():
+        height, width = sizes[name] = images.read(source, name).shape[:2]
+        if min(height, width) < side:
             raise MatportError(
-                f"{name} ({size[0]}x{size[1]}) is too small for a patch, which takes {side}x{side} "
-                f"pixels at scale {conf.scale}; leave it out"
+                f"{name} ({height}x{width}) is too small for a patch, which takes {side}x{side} "
+                f"pixels at scale {scale}; leave it out"
             )
     supply: list[Lot] = []
     for shrink in SHRINKS:
         for name, size in sizes.items():
-            supply.append(Lot(name, sources[name], shrink, _count(size, shrink, conf.scale)))
+            supply.append(Lot(name, sources[name], size, shrink, _count(size, shrink, scale)))
         if sum(lot.patches for lot in supply) > count:
             break
     return supply
 
 
 def draw(supply: list[Lot], conf: Struct, count: int, seed: int) -> tuple[Features, Features]:
-    """`count` patches: `fea_hr`, the detail that bicubic enlargement misses, and `fea_lr`."""
-    ends = np.cumsum([0] + [lot.patches for lot in supply])
-    total = int(ends[-1])
+    """Draw `count` patches at random, a column for each.
+
+    Returns:
+        `fea_hr`, the detail that bicubic enlargement misses, and `fea_lr`, the derivatives of the
+        bicubic enlargement.
+    """
+    # The patches are numbered through all the lots. Lot i has those from first_numbers[i] on.
+    first_numbers = np.cumsum([0] + [lot.patches for lot in supply])
+    total = int(first_numbers[-1])
     drawn = np.sort(matlab.randperm(matlab.rng(seed), total, count) - 1)
+    first_columns = np.searchsorted(drawn, first_numbers)
     logger.info("drawing %s of %s patches", f"{count:,}", f"{total:,}")
 
-    pixels = 9 * conf.scale**2
-    fea_hr, fea_lr = (np.empty((rows, len(drawn)), np.float32) for rows in (pixels, 5 * pixels))
-    starts = np.searchsorted(drawn, ends)
+    pixels, batch = patch_pixels(conf.scale), batch_length(conf.scale)
+    fea_hr = np.empty((pixels, count), np.float32)
+    fea_lr = np.empty((FILTERS * pixels, count), np.float32)
 
-    @matlab.parfor(len(supply), size=BATCH)
+    @matlab.parfor(len(supply), size=BATCH_PIXELS)
     def _(i: int) -> None:
-        name, source, shrink, _ = supply[i]
-        if starts[i] == starts[i + 1]:
+        start, stop = first_columns[i : i + 2]
+        if start == stop:
             return
-        image = images.brightness(images.read(source, name), rounded=True) / 255
-        hires = images.modcrop(imresize(image, shrink) if shrink < 1 else image, conf.scale)
+        hires = images.modcrop(_brightness(supply[i]), conf.scale)
         midres = imresize(imresize(hires, 1 / conf.scale), conf.scale)
         missed = hires - midres
-        for first in range(starts[i], starts[i + 1], BATCH):
-            n = slice(first, min(first + BATCH, starts[i + 1]))
-            fea_hr[:, n] = _patches(missed, drawn[n] - ends[i], conf, [])
-            fea_lr[:, n] = _patches(midres, drawn[n] - ends[i], conf, conf.curv_filters)
+        for first in range(start, stop, batch):
+            columns = slice(first, min(first + batch, stop))
+            positions = drawn[columns] - first_numbers[i]
+            fea_hr[:, columns] = _patches(missed, positions, conf, filters=[])
+            fea_lr[:, columns] = _patches(midres, positions, conf, conf.curv_filters)
 
     return fea_hr, fea_lr
 
 
 def _count(size: tuple[int, ...], shrink: float, scale: int) -> int:
-    return math.prod(max(math.ceil(side * shrink) // scale - SIDE + 1, 0) for side in size)
+    """The number of patches in an image of this size, once it is shrunk."""
+    small_sides = [math.ceil(side * shrink) // scale for side in size]
+    return math.prod(max(side - SIDE + 1, 0) for side in small_sides)
+
+
+def _brightness(lot: Lot) -> Floats:
+    """The lot's image at the lot's size, from 0 to 1."""
+    pixels = images.read(lot.source, lot.name)
+    image = sharp_brightness(pixels, stretch_for(pixels)) / 255
+    return imresize(image, lot.shrink) if lot.shrink < 1 else image
 
 
 def _patches(image: Floats, positions: Ints, conf: Struct, filters: list[Floats]) -> Features:
-    """Those columns of `extract(conf, image, ...)`, from a strip of just their surroundings."""
+    """The columns of `extract(conf, image, ...)` at these positions, without building the rest.
+
+    Each patch is cut out with its border, and the squares are stacked into one tall strip.
+    """
     side, scale = SIDE * conf.scale, conf.scale
-    windows = np.lib.stride_tricks.sliding_window_view(image, (side, side))[::scale, ::scale]
-    strip = windows[np.unravel_index(positions, windows.shape[:2], order="F")].reshape(-1, side)
+    squares = np.lib.stride_tricks.sliding_window_view(image, (side, side))[::scale, ::scale]
+    strip = squares[np.unravel_index(positions, squares.shape[:2], order="F")].reshape(-1, side)
+    # A negative overlap is a gap, so that `extract` steps from one square to the next.
     return extract(conf | {"overlap": conf.window - SIDE}, strip, scale, filters)

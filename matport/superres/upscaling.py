@@ -1,26 +1,39 @@
 """Enlarge a whole picture, tile by tile."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from matport import matlab
+from matport.files.images import Pixels, full_white
 from matport.runtime.calls import notify, port
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import Floats, Ints, StructLike
-from matport.superres import images
-from matport.superres.conf import Conf, read_conf
-from matport.superres.images import Image, Source
+from matport.superres import images, transparency
+from matport.superres.conf import MIX_MATCH, Conf, read_conf
+from matport.superres.contrast import Stretch, stretch_for
+from matport.superres.images import Source
 from matport.superres.imresize import imresize
 from matport.superres.ports.checks import check_mix_match
 from matport.superres.ports.sr_func_mmpm_s import sr_func_mmpm
 
-MIX_MATCH = (1, 3, 4)
-"""How many components the authors blend in the smooth, middle and detailed groups."""
 TILE = 400
-"""The longest side of a tile in the enlarged image."""
+"""The longest side of a tile in the enlarged image. Larger tiles need more memory, and smaller
+ones spend more of the time on their margins."""
+BICUBIC_REACH = 2
+"""How many pixels to each side bicubic enlargement reads."""
+
+
+class Span(NamedTuple):
+    """A tile's extent along one axis."""
+
+    source: slice  # of the small image, with a margin on both sides
+    kept: slice  # of the enlarged tile: all but the margins
+    target: slice  # of the enlarged image
 
 
 def upscale(
@@ -29,46 +42,64 @@ def upscale(
     *,
     mix_match: ArrayLike | None = None,
     callback: Callable[[int, int], object] | None = None,
-) -> Image:
-    """Enlarge an image by the model's scale. The result has the image's channels and type.
+) -> Pixels:
+    """Enlarge an image by the model's scale.
+
+    The model supplies the detail of the brightness. Colour and alpha are enlarged bicubically.
 
     Args:
         image: a file, or an H x W or H x W x channels array of uint8, uint16 or floats from 0 to 1.
+            The channels are grey and alpha, RGB, or RGB and alpha.
         model: a `conf` struct, as `train` returns it, or the path of a .mat file that holds one.
         mix_match: how many components to blend in each group; by default the authors' 1, 3 and 4.
         callback: receives the number of tiles done and their total, from any thread.
 
-    The model supplies the detail of the brightness. Colour and alpha are enlarged bicubically.
+    Returns:
+        The enlarged image, with the channels and the type of `image`.
     """
     conf, pixels = read_conf(model), images.read(image)
-    return enlarged(pixels, conf, blend(conf, mix_match), callback)
+    return enlarged(
+        pixels, conf, components_to_blend(conf, mix_match), stretch_for(pixels), callback
+    )
 
 
-def blend(conf: Conf, mix_match: ArrayLike | None) -> Ints:
+def components_to_blend(conf: Conf, mix_match: ArrayLike | None) -> Ints:
     """The user's `mix_match`, or the authors' as far as the model's components allow."""
     if mix_match is not None:
         return check_mix_match(mix_match, conf)
-    usual = MIX_MATCH + MIX_MATCH[-1:] * len(conf.model)
-    return np.array([min(n, len(m.weights)) for n, m in zip(usual, conf.model, strict=False)])
+    counts = []
+    for group, mixture in enumerate(conf.model):
+        usual = MIX_MATCH[group] if group < len(MIX_MATCH) else MIX_MATCH[-1]
+        counts.append(min(usual, len(mixture.weights)))
+    return np.array(counts)
 
 
 @port  # so that the model is not checked again for every tile
 def enlarged(
-    pixels: Image, conf: Conf, mix_match: Ints, callback: Callable[[int, int], object] | None = None
-) -> Image:
-    """`upscale` on checked arguments. The tiles join into exactly the port's whole result."""
+    pixels: Pixels,
+    conf: Conf,
+    mix_match: Ints,
+    stretch: Stretch,
+    callback: Callable[[int, int], object] | None = None,
+) -> Pixels:
+    """`upscale` on checked arguments."""
     scale, (H, W) = conf.scale, pixels.shape[:2]
-    require_memory(pixels.nbytes * scale**2 // 4, f"enlarging a {H}x{W} image {scale} times")
+    result_doubles = pixels.nbytes * scale**2 // 8
+    # Writing the result to a file can take a second copy.
+    require_memory(2 * result_doubles, f"enlarging a {H}x{W} image {scale} times")
     result = np.empty((H * scale, W * scale, *pixels.shape[2:]), pixels.dtype)
     tiles = list(product(_spans(H, conf, axis=0), _spans(W, conf, axis=1)))
-    done = []
+    is_float, done = pixels.dtype.kind == "f", []
+    # Floats are clipped to the range from 0 to 1, or to their own if that is wider.
+    lowest, highest = min(pixels.min(), 0), max(pixels.max(), 1)
 
     @matlab.parfor(len(tiles), size=TILE**2)
     def _(i: int) -> None:
-        source, kept, target = zip(*tiles[i], strict=True)
-        large = _tile(pixels[source], conf, mix_match)[kept]
-        is_float = pixels.dtype.kind == "f"
-        result[target] = large.clip(0, 1) if is_float else images.quantised(large, pixels.dtype)
+        rows, columns = tiles[i]
+        large = _enlarged_tile(pixels[rows.source, columns.source], conf, mix_match, stretch)
+        large = large[rows.kept, columns.kept]
+        large = large.clip(lowest, highest) if is_float else images.quantised(large, pixels.dtype)
+        result[rows.target, columns.target] = large
         done.append(i)
         if callback:
             notify(callback, len(done), len(tiles))
@@ -76,28 +107,47 @@ def enlarged(
     return result
 
 
-def _spans(length: int, conf: Conf, axis: int) -> Iterator[tuple[slice, slice, slice]]:
-    """Along one axis: each tile's source, the part of its result to keep, and where that goes."""
-    scale, skip = conf.scale, int(conf.window[axis] - conf.overlap[axis])
-    # A pixel depends on its patches, on their filters, and on the two pixels that bicubic reaches.
-    reach = max(-(-kernel.shape[axis] // 2 // scale) for kernel in conf.curv_filters) + 2
-    margin = -(-(int(conf.window[axis]) - 1 + max(reach, int(conf.border[axis]))) // skip) * skip
-    step = -(-length // -(-length * scale // TILE) // skip) * skip
-    for start in range(0, length, step):
-        first, stop = max(start - margin, 0), min(start + step, length)
-        kept = slice((start - first) * scale, (stop - first) * scale)
-        yield slice(first, stop + margin), kept, slice(start * scale, stop * scale)
+def _spans(length: int, conf: Conf, axis: int) -> Iterator[Span]:
+    """Cut one axis into tiles of about equal length, which join into the port's whole result."""
+    scale, window = conf.scale, int(conf.window[axis])
+    # Tiles start on the grid of the patches, so that each has the patches of the whole image.
+    patch_step = window - int(conf.overlap[axis])
+
+    def up_to_grid(pixels: int) -> int:
+        return math.ceil(pixels / patch_step) * patch_step
+
+    # A pixel depends on the patches that cover it, and those on the pixels that their filters read.
+    longest_filter = max(kernel.shape[axis] for kernel in conf.curv_filters)
+    reach = math.ceil(longest_filter // 2 / scale) + BICUBIC_REACH
+    margin = up_to_grid(window - 1 + max(reach, int(conf.border[axis])))
+
+    tiles = math.ceil(length * scale / TILE)
+    tile_length = up_to_grid(math.ceil(length / tiles))
+    for start in range(0, length, tile_length):
+        first, stop = max(start - margin, 0), min(start + tile_length, length)
+        yield Span(
+            source=slice(first, stop + margin),
+            kept=slice((start - first) * scale, (stop - first) * scale),
+            target=slice(start * scale, stop * scale),
+        )
 
 
-def _tile(pixels: Image, conf: Conf, mix_match: Ints) -> Floats:
-    large = imresize(pixels, conf.scale)
+def _enlarged_tile(pixels: Pixels, conf: Conf, mix_match: Ints, stretch: Stretch) -> Floats:
+    """The bicubic enlargement, plus the detail that the model predicts for the brightness."""
+    Y, opacity = stretch.apply(images.brightness(pixels)), transparency.opacity_of(pixels)
+    if opacity is None:
+        large = imresize(pixels, conf.scale)
+    else:
+        large = transparency.resized(pixels, opacity, conf.scale)
+        if not opacity.any():
+            return large
+        Y = transparency.filled(Y, opacity)
     if (pixels.shape[:2] < conf.window).any():  # no patch fits, as along the edge of any image
         return large
-    Y = images.brightness(pixels)
     detail = 255 * sr_func_mmpm(Y, conf, mix_match, student=conf.student) - imresize(Y, conf.scale)
-    # Adding the same to red, green and blue changes Y alone.
-    channels, gain = (3, images.LUMA.sum()) if images.is_colour(pixels) else (1, 1.0)
-    np.atleast_3d(large)[:, :, :channels] += detail[:, :, None] * (
-        images.white(pixels) / 255 / gain
-    )
+    # Adding the same to red, green and blue changes the brightness and leaves the hue.
+    brightness_per_level = images.LUMA.sum() if images.is_colour(pixels) else 1
+    factor = full_white(pixels) / 255 / brightness_per_level / stretch.gain
+    colours = images.colours(large)
+    colours += detail[:, :, None] * factor
     return large

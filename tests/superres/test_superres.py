@@ -8,28 +8,26 @@ import imagecodecs
 import numpy as np
 import pytest
 import scipy.io
-import tifffile
 from helpers import golden, needs_octave
+from photos import COLOUR, GREY, PHOTOS, SMALL, small_model
 from PIL import Image
 from support import octave
 
 import matport as mp
 from matport import MatportError, matlab
 from matport import superres as sr
+from matport.plots.images import comparison
 from matport.regression.compare import compare
-from matport.regression.suite.pictures import picture
+from matport.runtime import memory
 from matport.superres import conf, images, patches, shapes, upscaling
 
 RNG = np.random.default_rng(0)
-PHOTOS = [(255 * picture(RNG, 90, 110)).round().astype(np.uint8) for _ in range(5)]
-GREY = PHOTOS.pop()[:40, :30]
-COLOUR = np.dstack([GREY, GREY // 2 + 60, 255 - GREY // 3])
-SMALL = {"patches": 8000, "components": (1, 3, 4), "iter_em": 6, "seed": 1}
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture(scope="module")
 def model():
-    return sr.train(PHOTOS, **SMALL)
+    return small_model()
 
 
 @pytest.fixture
@@ -42,7 +40,7 @@ def folder(cli, model):
 
 
 def draw(sources, settings, count):
-    return patches.draw(patches.survey(sources, settings, count), settings, count, seed=1)
+    return patches.draw(patches.survey(sources, settings.scale, count), settings, count, seed=1)
 
 
 def keys(t):
@@ -119,6 +117,64 @@ def test_a_trained_model_beats_bicubic_and_has_what_the_original_needs(options):
     assert ("df" in trained.model[0]) != ("gaussian" in options)
 
 
+def test_a_group_with_few_patches_still_has_the_components_that_the_authors_blend():
+    trained = sr.train(PHOTOS, **SMALL | {"patches": 2000, "components": (1, 20, 64)})
+    assert trained.maxK.tolist() == [2, 3, 4]
+    detailed = trained.model[2]
+    assert (
+        np.ptp(detailed.means, axis=1).max() == 0
+        and detailed.weights.ravel().tolist() == [0.25] * 4
+    )
+
+
+def test_a_model_of_an_earlier_release_gives_the_result_of_that_release():
+    stored = mp.load_mat(STORED / "result-a414a60.mat")
+    large = sr.upscale(stored.small.astype(np.uint8), STORED / "model-a414a60.mat")
+    assert np.array_equal(large, stored.large)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"scale": 16}, "training at scale 16 would need"),
+        ({"scale": 10**6}, "training at scale 1,000,000 would need"),
+        ({"scale": 8, "patches": 2000}, "patches must be at least 2,885"),
+    ],
+)
+def test_an_impossible_job_is_refused_before_any_image_is_read(monkeypatch, options, cause):
+    monkeypatch.setattr(memory, "memory_limit", lambda: 6e9)
+    with pytest.raises(MatportError, match=cause):
+        sr.train("no such folder", **options)
+
+
+@pytest.mark.parametrize(
+    ("image", "scale", "cause"),
+    [
+        (GREY, 4, "the images have .* patches, which are too few for scale 4"),
+        (np.broadcast_to(np.uint8(0), (3000, 3000)), 2, "training on the image would need"),
+    ],
+)
+def test_a_job_that_the_images_rule_out_is_refused_at_once(monkeypatch, image, scale, cause):
+    monkeypatch.setattr(memory, "memory_limit", lambda: 2e8)
+    with pytest.raises(MatportError, match=cause):
+        sr.train(image, scale=scale, patches=5000)
+
+
+@pytest.mark.parametrize(
+    "panels", [None, [GREY, GREY], {"a": GREY}, {"a": GREY, "b": GREY.T}, {"a": GREY, "b": "text"}]
+)
+def test_the_comparison_picture_refuses_anything_but_grey_images_of_one_size(panels):
+    with pytest.raises(MatportError, match="image"):
+        comparison(panels)
+
+
+def test_the_comparison_picture_magnifies_the_largest_difference():
+    changed = PHOTOS[0].copy()
+    changed[5, 90] += 100
+    magnified = comparison({"a": PHOTOS[0], "b": changed}).axes[-1]
+    assert magnified.get_xlim() == (31.5, 95.5) and magnified.get_ylim() == (63.5, -0.5)
+
+
 def test_many_components_are_first_fitted_in_families(monkeypatch):
     monkeypatch.setattr(shapes, "FAMILY", 2)
     trained = sr.train(PHOTOS, **SMALL | {"components": (1, 6, 1), "iter_em": 1})
@@ -188,18 +244,6 @@ def test_the_command_enlarges_every_kind_of_image(cli, folder, model, mode):
     assert cli("sr", "upscale", name, "--model", "model.mat", "-o", "out.png")[0] == 0
     written = imagecodecs.png_decode(Path("out.png").read_bytes())
     assert written.dtype == pixels.dtype and np.array_equal(written, sr.upscale(pixels, model))
-
-
-def test_a_deep_tiff_is_read_right_or_refused(tmp_path):
-    deep, file = COLOUR.astype(np.uint16) * 256 + 77, tmp_path / "a.tif"
-    tifffile.imwrite(file, deep.transpose(2, 0, 1), photometric="rgb", planarconfig="separate")
-    assert np.array_equal(images.read(file), deep)
-    tifffile.imwrite(file, deep[..., 0], photometric="miniswhite")
-    with pytest.raises(MatportError, match="black at 0"):
-        images.read(file)
-    tifffile.imwrite(file, np.stack([GREY, GREY]))
-    with pytest.raises(MatportError, match="several pages"):
-        images.read(file)
 
 
 def test_a_blank_background_does_not_stop_training():

@@ -1,22 +1,21 @@
 """The formats of up to 8 bits, which Pillow decodes: JPEG, BMP, GIF, WebP, AVIF, TGA and PBM."""
 
 import io
-import struct
 from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image
 
-from matport.files.images.boxes import boxes
+from matport.files.images.headers import avif_colour_chunks, bmp_profile
 from matport.files.images.picture import (
     METRES_PER_INCH,
     ORIENTATION,
-    PNG_FIXED_POINT,
     Picture,
     Pixels,
     Resolution,
     UnreadKind,
     colour_chunks_of,
+    resolution_in_tags,
     resolution_of,
     upright,
 )
@@ -24,10 +23,8 @@ from matport.files.images.picture import (
 FORMATS = ("JPEG", "MPO", "BMP", "GIF", "WEBP", "AVIF", "TGA", "PPM")
 """By Pillow's names. It calls a phone's JPEG with a preview or a depth map MPO, and PBM PPM."""
 MODES = ("1", "L", "LA", "P", "PA", "RGB", "RGBA", "CMYK")
-X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 282, 283, 296
-TIFF_UNITS = {2: METRES_PER_INCH, 3: 0.01}
-"""In metres, by the value of the tag RESOLUTION_UNIT."""
 JFIF_UNITS = {1: METRES_PER_INCH, 2: 0.01}
+"""The units of a JPEG's own resolution, in metres."""
 
 
 def read(image: Image.Image, path: Path) -> Picture:
@@ -41,9 +38,9 @@ def read(image: Image.Image, path: Path) -> Picture:
     profile, exif = image.info.get("icc_profile") or None, image.getexif()
     chunks = colour_chunks_of({**exif, **exif.get_ifd(ExifTags.IFD.Exif)})
     if image.format == "AVIF":
-        chunks |= _avif_colours(path.read_bytes(), has_profile=bool(profile))
+        chunks |= avif_colour_chunks(path.read_bytes(), has_profile=bool(profile))
     elif image.format == "BMP":
-        profile, chunks = _bmp_colours(path.read_bytes())
+        profile = bmp_profile(path.read_bytes(), image.has_transparency_data)
     resolution = resolution_in(image)
     if image.mode == "CMYK":
         picture = Picture(from_cmyk(image, profile), 255, resolution)
@@ -78,46 +75,11 @@ def from_cmyk(image: Image.Image, profile: bytes | None) -> Pixels:
 
 def resolution_in(image: Image.Image) -> Resolution | None:
     """The format's own statement of the resolution, or else that of its Exif tags."""
-    info, exif = image.info, image.getexif()
+    info = image.info
     if "jfif_density" in info:
-        own = resolution_of(*info["jfif_density"], JFIF_UNITS.get(info["jfif_unit"]))  # type: ignore[call-arg]
+        (across, down), unit = info["jfif_density"], JFIF_UNITS.get(info["jfif_unit"])
     elif "dpi" in info and image.format not in ("JPEG", "MPO"):  # for these, Pillow may invent 72
-        own = resolution_of(info["dpi"][0], info["dpi"][1], METRES_PER_INCH)
+        (across, down), unit = info["dpi"], METRES_PER_INCH
     else:
-        across, down = info.get("aspect", (1, 1))
-        own = resolution_of(across, down, None)
-    unit = TIFF_UNITS.get(exif.get(RESOLUTION_UNIT, 2))
-    return own or resolution_of(exif.get(X_RESOLUTION, 0), exif.get(Y_RESOLUTION, 0), unit)
-
-
-def _avif_colours(data: bytes, has_profile: bool) -> dict[bytes, bytes]:
-    """The primaries and the transfer curve. This also refuses what Pillow would misread."""
-    high_bit_depth, unspecified, srgb_curve, srgb_primaries = 0x40, 2, 13, 1
-    chunks = {}
-    for name, content in boxes(data):
-        if name == b"av1C" and content[2] & high_bit_depth:
-            raise UnreadKind("an AVIF of over 8 bits")
-        if name == b"clap":
-            raise UnreadKind("an AVIF that is marked to be cropped")
-        if name == b"colr" and content[:4] == b"nclx" and not has_profile:
-            primaries, curve = struct.unpack_from(">2H", content, 4)
-            primaries = srgb_primaries if primaries == unspecified else primaries
-            curve = srgb_curve if curve == unspecified else curve
-            if (primaries, curve) != (srgb_primaries, srgb_curve):
-                chunks.setdefault(b"cICP", bytes([primaries, curve, 0, 1]))  # as full-range RGB
-    return chunks
-
-
-def _bmp_colours(data: bytes) -> tuple[bytes | None, dict[bytes, bytes]]:
-    """The profile, or the primaries and gamma, which Pillow passes over in a V4 or V5 header."""
-    header = data[14:]
-    if int.from_bytes(header[:4], "little") < 108:
-        return None, {}
-    space = header[56:60][::-1]
-    if space == b"MBED":
-        start, length = struct.unpack_from("<2I", header, 112)
-        return header[start : start + length], {}
-    gamma = int.from_bytes(header[100:104], "little") / 2**16
-    if space == bytes(4) and gamma:
-        return None, {b"gAMA": struct.pack(">I", round(PNG_FIXED_POINT / gamma))}
-    return None, {}
+        (across, down), unit = info.get("aspect", (1, 1)), None
+    return resolution_of(across, down, unit) or resolution_in_tags(image.getexif())

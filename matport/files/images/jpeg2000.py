@@ -13,6 +13,8 @@ COLOURS = {16: 3, 17: 1, 18: 3}
 PROFILE_COLOURS = {b"GRAY": 1, b"RGB ": 3}
 COLOUR, ALPHA = 0, 1
 """The types of channel that are read."""
+SIGNED = 0x80
+"""A flag in a channel's depth."""
 
 
 def read(path: Path) -> Picture:
@@ -52,9 +54,11 @@ def _channels_and_bits(stream: bytes) -> tuple[int, int]:
     depth, step_across, step_down = kinds.pop()
     if kinds or (step_across, step_down) != (1, 1):
         raise UnreadKind("a JPEG 2000 whose channels differ in size or depth")
-    bits = depth + 1  # a signed channel has 128 more
+    if depth & SIGNED:
+        raise UnreadKind("a JPEG 2000 of signed numbers")
+    bits = depth + 1
     if not 8 <= bits <= 16:
-        raise UnreadKind("a JPEG 2000 that is signed, or does not have 8 to 16 bits")
+        raise UnreadKind(f"a JPEG 2000 of {bits} bits")
     return channels, bits
 
 

@@ -4,6 +4,7 @@ import math
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,6 +21,10 @@ PNG_FIXED_POINT = 100_000
 
 # Numbers of tags, which TIFF and Exif share.
 ORIENTATION, WHITE_POINT, PRIMARIES, GAMMA = 274, 318, 319, 42240
+X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 282, 283, 296
+SHARED_TAGS = (ORIENTATION, WHITE_POINT, PRIMARIES, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT)
+TAG_UNITS = {None: METRES_PER_INCH, 2: METRES_PER_INCH, 3: 0.01}
+"""In metres, by the value of the tag RESOLUTION_UNIT."""
 
 
 class Resolution(NamedTuple):
@@ -68,26 +73,40 @@ def check_size(height: int, width: int) -> None:
         )
 
 
-def resolution_of(across: float, down: float, unit_in_metres: float | None) -> Resolution | None:
+def resolution_of(across: object, down: object, unit_in_metres: float | None) -> Resolution | None:
     """From pixels per unit. Programs write 0, or a ratio of 1 without a unit, for "unknown"."""
-    across, down = float(across), float(down)
-    if not (0 < across < math.inf and 0 < down < math.inf):
+    counts = _positive_numbers(across) + _positive_numbers(down)
+    if len(counts) != 2:
         return None
+    x, y = counts
     if unit_in_metres:
-        return Resolution(across / unit_in_metres, down / unit_in_metres)
-    return None if across == down else Resolution(across, down, in_metres=False)
+        return Resolution(x / unit_in_metres, y / unit_in_metres)
+    return None if x == y else Resolution(x, y, in_metres=False)
 
 
-def colour_chunks_of(tags: Mapping[int, Any]) -> dict[bytes, bytes]:
+def resolution_in_tags(tags: Mapping[int, Any]) -> Resolution | None:
+    """The resolution in TIFF or Exif tags."""
+    unit = TAG_UNITS.get(tags.get(RESOLUTION_UNIT))
+    return resolution_of(tags.get(X_RESOLUTION), tags.get(Y_RESOLUTION), unit)
+
+
+def colour_chunks_of(tags: Mapping[int, object]) -> dict[bytes, bytes]:
     """The chromaticities and gamma in TIFF or Exif tags. Cameras mark Adobe RGB in this way."""
     chunks = {}
-    if WHITE_POINT in tags and PRIMARIES in tags:
-        points = [float(value) for value in (*tags[WHITE_POINT], *tags[PRIMARIES])]
-        if len(points) == 8 and all(0 <= value <= 1 for value in points):
-            chunks[b"cHRM"] = struct.pack(">8I", *(round(x * PNG_FIXED_POINT) for x in points))
-    if float(tags.get(GAMMA, 0)) > 0:
-        chunks[b"gAMA"] = struct.pack(">I", round(PNG_FIXED_POINT / float(tags[GAMMA])))
+    points = _positive_numbers(tags.get(WHITE_POINT)) + _positive_numbers(tags.get(PRIMARIES))
+    if len(points) == 8 and max(points) <= 1:  # x and y of white, red, green and blue
+        chunks[b"cHRM"] = struct.pack(">8I", *(round(x * PNG_FIXED_POINT) for x in points))
+    gamma = _positive_numbers(tags.get(GAMMA))
+    if gamma and gamma[0] >= 1:
+        chunks[b"gAMA"] = struct.pack(">I", round(PNG_FIXED_POINT / gamma[0]))
     return chunks
+
+
+def _positive_numbers(tag: object) -> list[float]:
+    """The usable numbers in a tag. Many files have tags that are empty or of the wrong type."""
+    values = tag if isinstance(tag, tuple) else (tag,)
+    numbers = [float(value) for value in values if isinstance(value, Real)]
+    return [number for number in numbers if 0 < number < math.inf]
 
 
 def upright(picture: Picture, orientation: object) -> Picture:

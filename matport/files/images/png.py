@@ -1,4 +1,4 @@
-"""PNG of every depth and colour type, in and out. Pillow would cut 16-bit colours to 8 bits."""
+"""PNG of every depth and colour type, in and out."""
 
 import struct
 import zlib
@@ -9,26 +9,32 @@ from typing import BinaryIO
 import imagecodecs
 from PIL import Image
 
-from matport.files.images.everyday import refuse_animation, resolution_in
+from matport.files.images.everyday import grey_or_rgb, refuse_animation, resolution_in
 from matport.files.images.picture import ORIENTATION, Picture, full_white, upright
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 HEADER_END = 33
 """The length of the signature and of the chunk IHDR, which comes first."""
 COLOUR_CHUNKS = (b"gAMA", b"cHRM", b"sRGB", b"cICP", b"mDCV", b"cLLI")
+GREY = 0
+"""One of the colour types in IHDR."""
 LARGEST_NUMBER = 2**31 - 1
 
 
 def read(path: Path) -> Picture:
     """The picture in a PNG file. A palette becomes RGB, and a transparent colour becomes alpha."""
+    data = path.read_bytes()
     with Image.open(path) as image:
         refuse_animation(image)
+        bits, colour_type = data[24:26]
+        # Pillow cuts 16-bit colours to 8 bits, and misses the transparent level of few-bit grey.
+        if bits == 16 or (bits < 8 and colour_type == GREY and image.has_transparency_data):
+            pixels = imagecodecs.png_decode(data)
+        else:
+            pixels = grey_or_rgb(image)
         orientation = image.getexif().get(ORIENTATION)
         resolution, profile = resolution_in(image), image.info.get("icc_profile")
-    del image
-    data = path.read_bytes()
     chunks = {name: content for name, content in _chunks(data) if name in COLOUR_CHUNKS}
-    pixels = imagecodecs.png_decode(data)
     return upright(Picture(pixels, full_white(pixels), resolution, profile, chunks), orientation)
 
 

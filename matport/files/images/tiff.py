@@ -10,15 +10,14 @@ from PIL import Image
 from matport.files.images import everyday
 from matport.files.images.picture import (
     ORIENTATION,
-    PRIMARIES,
-    WHITE_POINT,
+    SHARED_TAGS,
     Picture,
     Pixels,
     UnreadKind,
     check_size,
     colour_chunks_of,
     full_white,
-    resolution_of,
+    resolution_in_tags,
     upright,
 )
 
@@ -28,37 +27,32 @@ WITH_ALPHA = ("MINISBLACK", "MINISWHITE", "PALETTE", "RGB")
 UNSIGNED, SIGNED, FLOAT = 1, 2, 3
 PREMULTIPLIED_ALPHA, PLAIN_ALPHA = 1, 2
 TRANSFER_FUNCTION, INK_SET, ICC_PROFILE = 301, 332, 34675
+TAGS = (*SHARED_TAGS, ICC_PROFILE)
+FAX_COMPRESSIONS = (2, 3, 4)
 
 
 def read(path: Path) -> Picture:
     """The picture in a TIFF file of one page."""
-    with tifffile.TiffFile(path) as file:
+    # An OME description would make tifffile open the other files of a series.
+    with tifffile.TiffFile(path, is_ome=False) as file:
         page = _only_page(file)
-        kind, tags = _colour_kind(page), page.tags
+        kind = _colour_kind(page)
         _check_samples(page, kind)
         check_size(page.imagelength, page.imagewidth)
-        ends = np.add(page.dataoffsets, page.databytecounts)
-        if ends.max(initial=0) > file.filehandle.size:
+        if np.add(page.dataoffsets, page.databytecounts).max(initial=0) > file.filehandle.size:
             raise ValueError("the file is truncated")
-
-        profile, orientation = tags.valueof(ICC_PROFILE), tags.valueof(ORIENTATION)
-        if TRANSFER_FUNCTION in tags and not profile:
+        tags = {tag.code: _value(tag) for tag in page.tags if tag.code in TAGS}
+        profile, orientation = tags.get(ICC_PROFILE), tags.get(ORIENTATION)
+        if TRANSFER_FUNCTION in page.tags and not profile:
             raise UnreadKind("a TIFF with a table for its gamma")
-        across, down = (
-            _fractions(tags.valueof(tag, (0, 1)))[0]
-            for tag in (everyday.X_RESOLUTION, everyday.Y_RESOLUTION)
-        )
-        resolution = resolution_of(across, down, everyday.TIFF_UNITS.get(page.resolutionunit))
-        points = {t: _fractions(tags[t].value) for t in (WHITE_POINT, PRIMARIES) if t in tags}
-
-        if kind == "YCBCR" or page.compression in (2, 3, 4):  # these are the fax compressions
+        if kind == "YCBCR" or page.compression in FAX_COMPRESSIONS:
             pixels, white = _by_pillow(path, orientation), 255.0
         else:
             pixels, white = _by_tifffile(page, kind)
     if kind == "SEPARATED":
-        inks = Image.frombytes("CMYK", pixels.shape[1::-1], pixels.tobytes())
+        inks = Image.frombytes("CMYK", (page.imagewidth, page.imagelength), pixels.tobytes())
         pixels, profile = everyday.from_cmyk(inks, profile), None
-    picture = Picture(pixels, white, resolution, profile, colour_chunks_of(points))
+    picture = Picture(pixels, white, resolution_in_tags(tags), profile, colour_chunks_of(tags))
     return upright(picture, orientation)
 
 
@@ -100,7 +94,7 @@ def _colour_kind(page: Any) -> str:
     """A key of COLOURS, if every channel of the page is a colour of that kind or alpha."""
     kind = getattr(page.photometric, "name", str(page.photometric))
     if kind not in COLOURS or page.tags.valueof(INK_SET, 1) != 1:
-        raise UnreadKind(f"a TIFF with {kind} colours")
+        raise UnreadKind(f"a TIFF whose colours are of the kind {kind}")
     extra = page.samplesperpixel - COLOURS[kind]
     is_alpha = tuple(page.extrasamples) in ((PREMULTIPLIED_ALPHA,), (PLAIN_ALPHA,))
     if extra and not (extra == 1 and is_alpha):
@@ -170,6 +164,9 @@ def _by_pillow(path: Path, orientation: int | None) -> Pixels:
     return upright(turned, {6: 8, 8: 6}.get(orientation or 1, orientation)).pixels
 
 
-def _fractions(numbers: tuple[int, ...]) -> list[float]:
-    """The values of a tag that lists numerators and denominators in turn."""
-    return [a / b if b else 0 for a, b in zip(numbers[::2], numbers[1::2], strict=True)]
+def _value(tag: Any) -> Any:
+    """A tag's value. tifffile gives fractions as numerators and denominators in turn."""
+    if tag.dtype != tifffile.DATATYPE.RATIONAL:
+        return tag.value
+    pairs = zip(tag.value[::2], tag.value[1::2], strict=True)
+    return tuple(above / below for above, below in pairs if below)

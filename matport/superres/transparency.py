@@ -1,0 +1,61 @@
+"""Keep the colours of invisible pixels, which are arbitrary, out of every result."""
+
+import numpy as np
+
+from matport.files.images import Pixels, full_white
+from matport.runtime.structs import Floats
+from matport.superres import images
+from matport.superres.imresize import imresize
+
+FILL_RADIUS = 8
+"""How far, in pixels, visible brightness is continued. The authors' models see 5 pixels far, and
+enlarging spreads visibility by 2."""
+LEAST_OPACITY = 1e-9
+"""Below this, an enlarged pixel's opacity is rounding error, and its colour is undefined."""
+
+
+def has_alpha(pixels: Pixels) -> bool:
+    """Whether the last channel is alpha."""
+    return pixels.ndim == 3 and pixels.shape[2] in (2, 4)
+
+
+def opacity_of(pixels: Pixels) -> Floats | None:
+    """Alpha from 0 to 1, or None if every pixel is opaque."""
+    if not has_alpha(pixels) or pixels[:, :, -1].min() >= full_white(pixels):
+        return None
+    return np.divide(pixels[:, :, -1], full_white(pixels), dtype=float).clip(0, 1)
+
+
+def resized(pixels: Pixels, opacity: Floats, scale: int) -> Floats:
+    """Bicubic enlargement in which each pixel's colour counts in proportion to its opacity."""
+    weighted = imresize(images.colours(pixels) * opacity[:, :, None], scale)
+    weights = imresize(opacity[:, :, None], scale)
+    visible = weights > LEAST_OPACITY
+    colours = np.divide(weighted, weights, out=np.zeros_like(weighted), where=visible)
+    return np.dstack([colours, weights.clip(0, 1) * full_white(pixels)])
+
+
+def filled(Y: Floats, opacity: Floats) -> Floats:
+    """The brightness Y, with that of the visible pixels continued into the invisible ones.
+
+    A model then sees no edge where only the opacity changes. A pixel keeps its own brightness in
+    proportion to its opacity, measured against the most opaque pixel nearby.
+    """
+    from scipy.ndimage import gaussian_filter, maximum_filter
+
+    def ratio(above: Floats, below: Floats) -> Floats:
+        return np.divide(above, below, out=np.zeros_like(above), where=below > 0)
+
+    # A Gaussian falls so fast that the nearest visible pixels decide this weighted mean.
+    nearby = ratio(
+        gaussian_filter(Y * opacity, sigma=1, radius=FILL_RADIUS),
+        gaussian_filter(opacity, sigma=1, radius=FILL_RADIUS),
+    )
+    own_share = ratio(opacity, maximum_filter(opacity, size=2 * FILL_RADIUS + 1))
+    return own_share * Y + (1 - own_share) * nearby
+
+
+def flattened(Y: Floats, opacity: Floats) -> Floats:
+    """The brightness Y, laid on a plain background of its own mean visible brightness."""
+    background = np.average(Y, weights=opacity) if opacity.any() else 0
+    return opacity * Y + (1 - opacity) * background
