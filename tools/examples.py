@@ -1,8 +1,7 @@
-"""Run the lessons' examples, which redraws the pictures in docs/images."""
+"""Run the lessons, redraw their pictures in docs/images, and copy them from the package to docs."""
 
 import argparse
 import io
-import os
 import re
 from collections.abc import Iterator
 from contextlib import redirect_stdout
@@ -10,6 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from support.originals import ROOT
+
+from matport.tracing.lessons.notebooks import LESSONS, lesson
+
+NOTICE = "<!-- Edit matport/tracing/lessons/{}.md, and tools/examples.py copies it here. -->\n\n"
 
 
 def code_blocks(page: Path) -> list[tuple[str, str]]:
@@ -28,13 +31,26 @@ def run_python(page: Path) -> Iterator[tuple[str, str]]:
             yield printed.getvalue(), after[1] if after[0] == "text" else ""
 
 
+def in_the_manual(name: str) -> str:
+    """The text of a lesson's page in docs."""
+    return NOTICE.format(name) + lesson(name)
+
+
 def main() -> int:
+    from matplotlib import pyplot
+
     argparse.ArgumentParser(description=__doc__).parse_args()
-    os.chdir(ROOT / "docs" / "images")
-    for page in sorted(ROOT.glob("docs/lesson-*.md")):
+    for name in LESSONS:
+        page = ROOT / "docs" / f"{name}.md"
+        page.write_text(in_the_manual(name), "utf-8")
         for printed, shown in run_python(page):
             if printed != shown:
-                print(f"{page.name} should show:\n{printed}")
+                print(f"{name}.md should show:\n{printed}")
+        # A lesson shows each figure that it draws, in order.
+        pictures = re.findall(r"\]\((images/.*?)\)", lesson(name))
+        for picture, figure in zip(pictures, pyplot.get_fignums(), strict=True):
+            pyplot.figure(figure).savefig(ROOT / "docs" / picture)
+        pyplot.close("all")
     return 0
 
 

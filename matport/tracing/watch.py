@@ -14,6 +14,7 @@ from types import FrameType
 from typing import Any, NamedTuple, TypeVar
 
 from matport.parallel.threads import in_turn
+from matport.runtime.calls import notify
 from matport.tracing.tags import Tag, tags
 
 T = TypeVar("T")
@@ -97,8 +98,14 @@ class _Watcher:
     def __init__(self, listener: Callable[[Event], object]) -> None:
         self.listener = listener
         self.depth = -1
+        self.in_callback = False
 
     def on_call(self, frame: FrameType, event: str, arg: object) -> Any:
+        if self.in_callback:  # a port that the user's callback calls is no part of this run
+            return None
+        if frame.f_code is notify.__code__:
+            self.in_callback = True
+            return self.on_callback_event
         port = port_of(frame)
         head = port.tag_at.get(frame.f_code.co_firstlineno) if port else None
         if port is None or head is None or head.assigns:  # the last is a function such as fun_f
@@ -106,6 +113,10 @@ class _Watcher:
         if not head.parfor:
             self.depth += 1
         return _Follower(self, port, head).on_event
+
+    def on_callback_event(self, frame: FrameType, event: str, arg: object) -> Any:
+        self.in_callback = event != "return"
+        return self.on_callback_event
 
 
 class _Follower:

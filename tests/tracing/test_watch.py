@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from matport import MatportError, get_theta_from_eta, logstudentpdf, smm_em
+from matport.tracing.tags import listed, tags
 from matport.tracing.watch import edited_port, port_source, watch
 
 TOY = '''"""A toy: a port of toys/toy.m."""
@@ -98,3 +99,11 @@ def test_each_thread_hears_only_its_own_call():
 def test_only_a_port_has_a_source():
     assert port_source("matport.ic_values").fn == "getICvalues_phi_beta_vmfmm"
     assert port_source("matport.runtime.calls") is None
+
+
+def test_tags_and_omissions_are_read():
+    text = '"""A port.\n\nOmitted:\n    m:3  `clear`\n"""\nx[0], _ = (1,\n     2)  # m:1-2\n'
+    (tag,) = tags(text)
+    assert (tag.line, tag.statement, tag.cites) == (7, range(6, 8), [1, 2])
+    assert (tag.assigns, tag.targets, tag.whole) == ({"x"}, ["x[0]"], False)
+    assert listed(text, "Omitted") == {3: "`clear`"}
