@@ -9,6 +9,7 @@ from matport.files.columns import listing
 from matport.files.data import read_data
 from matport.runtime.arguments import size_text
 from matport.runtime.structs import Floats
+from matport.workflows.summary import counted
 
 
 def _count(text: str) -> int:
@@ -57,13 +58,9 @@ def read(
     values, names = found.values, found.columns
     size = f"a {size_text(values.shape)} array"
     if values.ndim == 2:
-        size = f"{_counted(len(values), 'row')}, {_counted(values.shape[1], 'column')}"
+        size = f"{counted(len(values), 'row')}, {counted(values.shape[1], 'column')}"
     if names:
         size += f" ({listing(names)})"
     with suppress(OSError):  # a closed pipe must not cost the fit; the next print reports it
         print("; ".join([f"read {args.file}: {size}", *found.notes]), flush=True)
     return values, names
-
-
-def _counted(n: int, thing: str) -> str:
-    return f"{n:,} {thing}s" if n != 1 else f"1 {thing}"

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from matport.runtime.errors import MatportError
 from matport.runtime.structs import Ints
 
 # Okabe and Ito's palette, then Paul Tol's muted one. Markers and numbers repeat the distinction.
@@ -36,8 +37,11 @@ def shown(N: int) -> Ints:
 
 
 def axes(ax: Axes | None, **options: Any) -> Any:
-    if ax is not None:
+    """The user's axes, or else those of a new figure, made with these options."""
+    if isinstance(ax, Axes):
         return ax
+    if ax is not None:
+        raise MatportError(f"ax must be one of matplotlib's axes, not a {type(ax).__name__}")
     from matplotlib import pyplot
 
     return pyplot.figure(layout="constrained").add_subplot(**options)
