@@ -25,6 +25,7 @@ __all__ = [
     "MBHCFit",
     "MatportError",
     "SMMFit",
+    "Trace",
     "annihilate_comp",
     "assert_matches",
     "bd_vmfmm",
@@ -44,6 +45,7 @@ __all__ = [
     "logsumexp",
     "save_mat",
     "smm_em",
+    "trace",
     "wplr",
 ]
 
@@ -51,6 +53,7 @@ if TYPE_CHECKING:
     from matport.files.mat import load_mat, save_mat
     from matport.regression.check import check_case
     from matport.regression.compare import assert_matches
+    from matport.tracing.steps import Trace, trace
     from matport.workflows.directions.fit import fit_mbhc
     from matport.workflows.directions.result import MBHCFit
     from matport.workflows.saved import load_fit
@@ -61,6 +64,7 @@ if TYPE_CHECKING:
 _DEFERRED = {
     "MBHCFit": "workflows.directions.result",
     "SMMFit": "workflows.student.result",
+    "Trace": "tracing.steps",
     "assert_matches": "regression.compare",
     "check_case": "regression.check",
     "fit_mbhc": "workflows.directions.fit",
@@ -68,6 +72,7 @@ _DEFERRED = {
     "load_fit": "workflows.saved",
     "load_mat": "files.mat",
     "save_mat": "files.mat",
+    "trace": "tracing.steps",
 }
 
 
