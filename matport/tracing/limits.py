@@ -9,12 +9,11 @@ import numpy as np
 from matport.runtime.errors import MatportError
 
 MAX_DATA = 500_000
-"""The most numbers in an argument. One EM step on that many would fill MAX_BYTES."""
+"""The most numbers in an argument. A step or two of EM on that many would fill MAX_BYTES."""
 MAX_BYTES = 250_000_000
 """The most memory for the copies. A laptop can hold a few such traces in one notebook."""
 MAX_STEPS = 200_000
-"""The most steps, which take a few seconds to record. It allows `bd_vmfmm` its 199 iterations
-with about eight components."""
+"""The most steps. It takes a few seconds to record that many, and so to refuse more."""
 
 
 class TraceTooLarge(MatportError):

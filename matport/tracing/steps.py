@@ -159,8 +159,11 @@ def record(run: Callable[[], Any]) -> Trace:
     recorder = Recorder()
     try:
         return Trace(recorder, watch(run, recorder))
+    except TraceTooLarge:
+        recorder.stops.clear()  # a notebook keeps the last error, and with it these copies
+        raise
     except MatportError as error:
-        if recorder.stops and not isinstance(error, TraceTooLarge):
+        if recorder.stops:
             error.trace = Trace(recorder, None, str(error))  # type: ignore[attr-defined]
             error.add_note("The steps before this error are in its `trace` attribute.")
         raise

@@ -141,5 +141,5 @@ def test_a_long_trace_keeps_its_start_and_end(tmp_path, monkeypatch, room, left_
 def test_a_notebook_gets_the_same_page_in_a_frame(tmp_path):
     t = trace(mp.bd_vmfmm, *golden("bd_vmfmm-overflow_nan").inputs, literal=True)
     t.save(tmp_path / "page.html")
-    framed = re.fullmatch(r'<iframe [^<>]* srcdoc="([^"<]*)"></iframe>', t._repr_html_())
+    framed = re.fullmatch(r"<iframe [^<>]* srcdoc='([^'<]*)'></iframe>", t._repr_html_())
     assert html.unescape(framed[1]) == (tmp_path / "page.html").read_text("utf-8")

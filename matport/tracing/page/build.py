@@ -49,9 +49,11 @@ def page(
 
 def framed(page: str) -> str:
     """The page for a notebook. The frame keeps its styles and its keys to itself."""
+    # The data are full of double quotes. Between single ones they need no escape, at 6 bytes each.
+    quoted = escape(page, quote=False).replace("'", "&#39;")
     return (
-        '<iframe title="A trace to step through" style="width: 100%; height: 660px; border: 0" '
-        f'srcdoc="{escape(page)}"></iframe>'
+        '<iframe title="A trace to step through" style="width: 100%; height: 680px; border: 0" '
+        f"srcdoc='{quoted}'></iframe>"
     )
 
 
