@@ -58,9 +58,9 @@ def _trace_case(path: Path, fn: str | None) -> Trace:
     try:
         return record(lambda: replay(case))
     except MatportError as error:
-        if not hasattr(error, "trace"):
-            raise
-        return error.trace
+        if so_far := getattr(error, "trace", None):
+            return so_far
+        raise
 
 
 def lessons(args: Namespace) -> int:

@@ -19,6 +19,9 @@ MAX_STEPS = 200_000
 class TraceTooLarge(MatportError):
     """A trace would pass one of the limits."""
 
+    trace = None
+    """As on a port's error, where it holds the steps so far. These are not kept."""
+
 
 def require_small_data(arguments: Iterable[Any]) -> None:
     """Refuse a large array before anything runs."""

@@ -139,7 +139,7 @@ def trace(port: Callable[..., Any], /, *args: Any, **options: Any) -> Trace:
 
     Raises:
         MatportError: if the trace would be too large (see `matport.tracing.limits`), or if the
-            port raises one. If the port got part of the way, the error's `trace` has those steps.
+            port raises one. The error's `trace` has the steps so far, or is None without any.
     """
     if not callable(port) or not port_source(str(getattr(port, "__module__", ""))):
         name = getattr(port, "__name__", f"a value of type {type(port).__name__}")
@@ -163,7 +163,8 @@ def record(run: Callable[[], Any]) -> Trace:
         recorder.stops.clear()  # a notebook keeps the last error, and with it these copies
         raise
     except MatportError as error:
-        if recorder.stops:
-            error.trace = Trace(recorder, None, str(error))  # type: ignore[attr-defined]
+        so_far = Trace(recorder, None, str(error)) if recorder.stops else None
+        error.trace = so_far  # type: ignore[attr-defined]
+        if so_far:
             error.add_note("The steps before this error are in its `trace` attribute.")
         raise

@@ -130,6 +130,9 @@ def test_a_port_that_raises_leaves_its_steps_with_the_error():
         trace(mp.smm_em, *golden("SMM_EM-dead_component").inputs)
     t = raised.value.trace
     assert (t.result, t.error, t.steps[-1].name) == (None, str(raised.value), "Nk")
+    with pytest.raises(MatportError, match="conf") as raised:
+        trace(mp.smm_em, line_of_points(9), START, {})
+    assert raised.value.trace is None
 
 
 def test_callbacks_and_warnings_arrive_as_in_a_plain_call():
@@ -162,7 +165,7 @@ def test_a_run_that_cannot_stop_early_is_refused_after_one_iteration(N, limit):
     heard, conf = [], {"iter_em": 3000, "tol": 0}
     with pytest.raises(MatportError, match=limit) as raised:
         trace(mp.smm_em, line_of_points(N), START, conf, callback=heard.append)
-    assert len(heard) == 1 and not hasattr(raised.value, "trace")
+    assert len(heard) == 1 and raised.value.trace is None
 
 
 def test_a_run_that_may_stop_early_is_refused_only_at_the_limit(monkeypatch):
