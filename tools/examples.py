@@ -40,6 +40,7 @@ def main() -> int:
     from matplotlib import pyplot
 
     argparse.ArgumentParser(description=__doc__).parse_args()
+    pyplot.switch_backend("agg")  # so that the lessons' plt.show() leaves their figures open
     for name in LESSONS:
         page = ROOT / "docs" / f"{name}.md"
         page.write_text(in_the_manual(name), "utf-8")

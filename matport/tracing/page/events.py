@@ -57,7 +57,7 @@ def _pruned(step: Step, lost: str) -> Event:
         )
     return Event(
         f"iter {step.iteration}: R loses {lost}",
-        f"R loses {lost}: no point has its largest membership there. K has not changed, though. "
+        f"R loses {lost}: no point has its largest membership there. "
         "Step on to the E-step and watch the size of R.",
     )
 

@@ -1,7 +1,7 @@
 // The picture: EM in the plane, or directions on the sphere. pictures.py describes a state.
 
 const COLOURS = [
-  "#1f83c4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5a800", "#8a6fdf",
+  "#1f83c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#8a6fdf", "#56b4e9", "#b5a800",
   "#8c8c8c", "#a6761d", "#e7298a", "#66a61e", "#44aa99", "#c98f8f", "#aa4499",
 ];
 const colourOf = (component) => COLOURS[(component - 1) % COLOURS.length];
@@ -25,7 +25,7 @@ class Pen {
     this.context.stroke();
   }
 
-  dot([x, y], colour, radius = 2.4) {
+  dot([x, y], colour, radius) {
     this.context.fillStyle = colour;
     this.context.beginPath();
     this.context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -51,8 +51,13 @@ const PICTURES = { plane: drawPlane, sphere: drawSphere };
 
 function drawPlane(pen, points, { means = [], covs = [], labels = [], columns, trial }) {
   const place = planeToCanvas(points, pen.width, pen.height - 26);
+  const radius = points.length < 100 ? 3 : 2;
+  if (trial) {
+    const outline = ellipse(means[trial.k - 1], trial.cov).map(place);
+    pen.line(outline, themeColour(trial.rejected ? "--alarm" : "--ink"), 1.5, !trial.rejected);
+  }
   points.forEach((point, n) => {
-    pen.dot(place(point), labels[n] ? colourOf(labels[n]) : themeColour("--faint"));
+    pen.dot(place(point), labels[n] ? colourOf(labels[n]) : themeColour("--faint"), radius);
   });
   means.forEach((mean, k) => {
     const pruned = columns && !columns.includes(k + 1);
@@ -61,9 +66,6 @@ function drawPlane(pen, points, { means = [], covs = [], labels = [], columns, t
   });
   if (columns) drawColumns(pen, columns, means.length);
   if (!trial) return "A point has the colour of its likeliest component. Ellipses show means and covs.";
-
-  const outline = ellipse(means[trial.k - 1], trial.cov).map(place);
-  pen.line(outline, themeColour(trial.rejected ? "--alarm" : "--ink"), 2, !trial.rejected);
   return trial.rejected
     ? `Red: the rejected newcovs of component ${trial.k}. It is flat, and the old ellipse stays.`
     : `Dashed: newcovs of component ${trial.k}, which must pass the chol test.`;

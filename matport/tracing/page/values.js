@@ -9,8 +9,8 @@ function valueBox(view) {
   }
   box.append(valueTable(view));
   if (view.partial) {
-    const part = view.page ? `From ${view.name}${view.page}.` : "Only a part is shown.";
-    box.append(element("div", "remark", `${part} In Python, values("${view.name}") has it all.`));
+    const part = view.page ? `From ${view.name}${view.page}.` : "This is a part.";
+    box.append(element("div", "remark", `${part} values("${view.name}") has the rest.`));
   }
   return box;
 }
@@ -28,7 +28,9 @@ function valueTable(view) {
 function valueCell(cell) {
   if (!Array.isArray(cell)) return element("td", "", cell);
   const [now, before] = cell;
-  return element("td", "changed", now, ...(before ? [element("small", "", `was ${before}`)] : []));
+  const changed = element("td", "changed", now);
+  if (before) changed.append(element("small", "", before === now ? "a tiny change" : `was ${before}`));
+  return changed;
 }
 
 function variableButton(view, goToAssignment) {
