@@ -3,7 +3,7 @@
 A component has three descriptions: its mean `eta`; its direction `mu` and concentration `kappa`;
 and `theta` = kappa * mu. Loop indices count from 0. `repair` is not in the original: it replaces
 NaN and Inf, and bounds the length of eta so that kappa stays between 3e-6 and 1e7. With
-`literal=True` it does nothing.
+`literal=True` it does nothing. Line 100's k weighted sums are one matrix product.
 
 Omitted:
     m:61     `clear`
@@ -138,11 +138,11 @@ def bd_vmfmm(  # m:1
 
         alpha = sumProbTerm / len(probTerm)  # m:96
 
+        previous = eta  # for a component that has lost every point
         # The k weighted sums are taken at once, as one matrix product.
         eta = matlab.mtimes(vectors.T, probTerm).T / sumProbTerm[:, None]  # m:99-100
         for j in range(k):  # m:99
-            previous = theta_cl[j] * R_norm_theta[j]  # kept if the component has lost every point
-            eta[j] = repair.after_m_step(eta[j], sumProbTerm[j], previous)
+            eta[j] = repair.after_m_step(eta[j], sumProbTerm[j], previous[j])
 
             normEta[j] = np.sqrt(eta[j] @ eta[j])  # m:104
             normTheta[j] = get_theta_from_eta(normEta[j])  # m:105

@@ -35,7 +35,9 @@ SHARES = {
     "Initialization": 1,
     **dict.fromkeys(IMAGE_PORTS, 1),
 }
+"""How many problems each original gets in one round."""
 BATCH = 200
+"""Problems for one start of Octave."""
 
 
 def log_uniform(rng: Rng, low: float, high: float, size: int | None = None) -> Any:
@@ -89,7 +91,8 @@ def image_inputs(fn: str, rng: Rng) -> list[Any]:
     grid = {"window": window, "overlap": rng.integers(0, window), "border": rng.integers(0, 2, 2)}
     if fn.startswith("SRFunc"):
         counts = rng.integers(2, 6, rng.integers(1, 4))
-        model = pictures.enlarging_model(rng, 255 * image, scale, list(counts), fn[-1] == "S")
+        student = fn == "SRFunc_MMPM_S"
+        model = pictures.enlarging_model(rng, 255 * image, scale, list(counts), student)
         return [255 * image, model, rng.integers(1, counts + 1)]
     if fn == "extract":
         return [grid, image, scale, pictures.derivatives(scale) if rng.random() < 0.8 else Cell()]
@@ -105,7 +108,7 @@ def image_inputs(fn: str, rng: Rng) -> list[Any]:
     low, high = [(0, 0.5), (0.5, 0.8), (0.8, 1)][rng.integers(3)]
     if fn == "SPP_PCA":
         return [fea, rng.random(300), low, high]
-    return [fea, rng.random(300), [low or -np.inf, high % 1 or np.inf]]
+    return [fea, rng.random(300), [-np.inf if low == 0 else low, np.inf if high == 1 else high]]
 
 
 def draw(seed: int, number: int) -> Call:

@@ -15,69 +15,70 @@ from support import octave, originals, traces
 from support.originals import COMMITS, FILES, GOLDEN, sha256
 
 from matport.files.values import Cell
+from matport.regression import suite
 from matport.regression.cases import Case, load_case
 from matport.regression.compare import compare
 from matport.regression.noise import nudged_inputs
 from matport.regression.suite import Call
-from matport.regression.suite import calls as golden_calls
 from matport.regression.tolerances import RTOL
 
 
-def _draws(case: Case) -> Cell:
-    return Cell(draw._asdict() for draw in case.draws)
-
-
-def differences(new: Case, old: Case, rtol: float, inputs: bool) -> list[str]:
+def differences(new: Case, old: Case, rtol: float, whole: bool) -> list[str]:
+    """How two cases differ in their outputs or, if `whole`, in their inputs and draws too."""
     if bool(new.error) != bool(old.error):
         return [f"only one run stops: {new.error or old.error}"]
     fields = compare(new.outputs, old.outputs, rtol=rtol)
-    if inputs:
+    if whole:
+        new_draws, old_draws = (Cell(d._asdict() for d in case.draws) for case in (new, old))
         fields += compare(new.inputs, old.inputs, "inputs", rtol)
-        fields += compare(_draws(new), _draws(old), "draws", rtol)
+        fields += compare(new_draws, old_draws, "draws", rtol)
     return [str(field) for field in fields if field.differs]
 
 
 def unstable(calls: list[Call], paths: list[Path], folder: Path) -> list[str]:
-    """Where an original does not repeat itself, to a tenth of the tolerance, on nudged data."""
+    """Where an original does not repeat itself, to a tenth of the tolerance, on nudged data.
+
+    Such a call would make a poor golden, because a correct port could fail it.
+    """
     rng = np.random.default_rng(0)
-    cases = [
-        (call, load_case(path)) for call, path in zip(calls, paths, strict=True) if not call.exact
-    ]
+    cases, nudged = [], []
+    for call, path in zip(calls, paths, strict=True):
+        if not call.exact:
+            cases.append(load_case(path))
+            nudged.append(replace(call, inputs=nudged_inputs(cases[-1], rng)))
+    problems = []
     with tempfile.TemporaryDirectory() as scratch:
-        nudged = [replace(call, inputs=nudged_inputs(case, rng)) for call, case in cases]
-        return [
-            f"{path.name} moves with its last bit: {difference}"
-            for path, (_, case) in zip(
-                octave.capture(nudged, folder, Path(scratch)), cases, strict=True
-            )
-            for difference in differences(load_case(path), case, RTOL / 10, inputs=False)
-        ]
+        for path, case in zip(octave.capture(nudged, folder, Path(scratch)), cases, strict=True):
+            for difference in differences(load_case(path), case, RTOL / 10, whole=False):
+                problems.append(f"{path.name} moves with its last bit: {difference}")
+    return problems
 
 
 def changed(paths: list[Path]) -> dict[str, list[str]]:
     """How each fresh case differs from the one in golden/, and which are in only one of the two."""
     stored, fresh = {path.name for path in GOLDEN.glob("*.mat")}, {path.name for path in paths}
-    return {name: ["it is in only one of the two sets"] for name in sorted(stored ^ fresh)} | {
-        path.name: found
-        for path in paths
-        if path.name in stored
-        and (found := differences(load_case(path), load_case(GOLDEN / path.name), RTOL, True))
-    }
+    changes = {name: ["it is in only one of the two sets"] for name in sorted(stored ^ fresh)}
+    for path in paths:
+        if path.name in stored:
+            old = load_case(GOLDEN / path.name)
+            if found := differences(load_case(path), old, RTOL, whole=True):
+                changes[path.name] = found
+    return changes
 
 
 def trace(calls: list[Call], folder: Path, plain: Path, traced: Path) -> list[str]:
     """Record the traces. Returns the lines that they miss, and any effect of the instruments."""
     calls = [call for call in calls if call.traced]
-    return [f"no trace reaches {line}" for line in traces.record(calls, folder, traced)] + [
-        f"instrumenting changes {call.file}: {difference}"
-        for call in calls
-        for difference in differences(
-            load_case(traced / call.file), load_case(plain / call.file), rtol=0, inputs=True
-        )
-    ]
+    problems = [f"no trace reaches {line}" for line in traces.record(calls, folder, traced)]
+    for call in calls:
+        instrumented, unmodified = load_case(traced / call.file), load_case(plain / call.file)
+        for difference in differences(instrumented, unmodified, rtol=0, whole=True):
+            problems.append(f"instrumenting changes {call.file}: {difference}")
+    return problems
 
 
 def changed_traces(folder: Path) -> list[str]:
+    """Which fresh traces are not those in golden/traces/."""
     return [
         f"the trace {path.name} differs"
         for path in folder.glob("*.jsonl")
@@ -87,7 +88,7 @@ def changed_traces(folder: Path) -> list[str]:
 
 
 def store(calls: list[Call], paths: list[Path], folder: Path) -> None:
-    """A case that has not changed keeps its file."""
+    """Write the cases, the manifest and the line map. An unchanged case keeps its file."""
     GOLDEN.mkdir(exist_ok=True)
     for name in changed(paths):
         (GOLDEN / name).unlink(missing_ok=True)
@@ -111,7 +112,7 @@ def main() -> int:
     parser.add_argument("--verify", action="store_true", help="compare with golden/; write nothing")
     args = parser.parse_args()
 
-    calls = golden_calls()
+    calls = suite.calls()
     with tempfile.TemporaryDirectory() as plain, tempfile.TemporaryDirectory() as traced:
         paths = octave.capture(calls, args.originals, Path(plain))
         problems = unstable(calls, paths, args.originals)

@@ -24,8 +24,9 @@ from support.originals import FILES, ROOT
 
 from matport.parallel.threads import in_turn
 
-TESTS = ["test_goldens.py", "test_em.py", "test_directions.py"]
+TESTS = ["test_goldens.py", "test_em.py", "test_directions.py", "test_enlarging.py"]
 """The files in tests/ports/ that judge a mutant. Traces are left out: only answers count."""
+PYTEST_OPTIONS = ["-k", "not refused", "-qq", "-s", "--tb=no", "-p", "no:cacheprovider"]
 SURVIVORS = Path(__file__).parent / "support" / "survivors.txt"
 MEMORY_LIMIT = 3 * 2**30
 GRACE_SECONDS, SLOWDOWN = 1.0, 20
@@ -143,7 +144,7 @@ def main() -> int:
     run = MutationRun([names[name] for name in chosen])
     files = [str(ROOT / "tests" / "ports" / name) for name in TESTS]
     with in_turn():  # a forked process has none of its parent's other threads
-        status = pytest.main([*files, "-qq", "-s", "--tb=no", "-p", "no:cacheprovider"], [run])
+        status = pytest.main([*files, *PYTEST_OPTIONS], [run])
     if status:
         return int(status)
 

@@ -4,6 +4,7 @@ from matport.runtime.errors import Failure, MatportError
 from matport.runtime.structs import Floats
 
 MAX_STARTS = 100
+"""After this many searches that each lost a cluster, the points are taken to be inseparable."""
 
 
 class LoopGuard:

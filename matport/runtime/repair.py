@@ -17,9 +17,16 @@ KAPPA_MIN = 3e-6
 KAPPA_OVERFLOW = 707.9448
 """Above this, the original's 4*pi*sinh(kappa) is Inf."""
 KAPPA_UNRESOLVED = 1000.0
-"""The bound where the data cannot show a concentration. It never binds a finite original."""
+"""The bound where the data cannot show a concentration, as for a single point.
+
+It is above KAPPA_OVERFLOW, so it never changes a result that the original could have given.
+"""
 KAPPA_MAX = 1e7
 """The concentration of a component that has shrunk onto one direction: a spread of 0.02 degrees."""
+LARGEST_GAIN = 5.0
+"""The most that a direction's log-density may gain because rounding made it longer than 1."""
+ONE_POINT = 1.5
+"""Memberships that add up to less than this amount to a single point."""
 
 
 def kappa_limit(vectors: Floats) -> float:
@@ -28,9 +35,12 @@ def kappa_limit(vectors: Floats) -> float:
     Rounded coordinates can make a direction longer than 1. Its log-density then gains kappa times
     the excess, which rewards collapse. The limit keeps that gain small for 99% of the points.
     """
-    longer = len(vectors) - 1 - len(vectors) // 100
-    excess = np.sqrt(np.partition(matlab.dot(vectors.T, vectors.T), longer)[longer]) - 1
-    return max(KAPPA_UNRESOLVED, 5 / max(float(excess), 5 / KAPPA_MAX))
+    squared_lengths = matlab.dot(vectors.T, vectors.T)
+    percentile_99 = len(vectors) - 1 - len(vectors) // 100
+    excess = float(np.sqrt(np.partition(squared_lengths, percentile_99)[percentile_99])) - 1
+    if excess <= LARGEST_GAIN / KAPPA_MAX:
+        return KAPPA_MAX
+    return max(KAPPA_UNRESOLVED, LARGEST_GAIN / excess)
 
 
 class Repair:
@@ -47,20 +57,23 @@ class Repair:
             return eta
         # One point has no spread. Left to KAPPA_MAX it would be far from everything, merge last,
         # and so take one of the hierarchy's clusters for itself.
-        limit = KAPPA_UNRESOLVED if points < 1.5 else self.kappa_max
+        limit = KAPPA_UNRESOLVED if points < ONE_POINT else self.kappa_max
         length = float(eta @ eta) ** 0.5
+        # The length is about kappa / 3 for a small kappa, and 1 - 1 / kappa for a large one.
         allowed = min(max(length, KAPPA_MIN / 3), 1 - 1 / limit)
+        # A length that is on its bound but for rounding stays as it is, and so does NaN.
         if not abs(allowed - length) > 1e-8 * min(allowed, 1 - allowed):
             return eta
         if length < allowed:
             deviations().add("a component has no mean direction")
-        elif points < 1.5 or limit == KAPPA_MAX:
+        elif points < ONE_POINT or limit == KAPPA_MAX:
             deviations().add(
                 "a component shrank onto one point or direction, and its kappa was bounded"
             )
         else:
             deviations().add(f"rows longer than 1 bounded kappa at {limit:,.0f} (normalize them)")
-        return allowed * (eta / length if length else np.array([0.0, 0, 1]))
+        direction = eta / length if length else np.array([0.0, 0, 1])
+        return allowed * direction
 
     def after_m_step(self, eta: Floats, points: float, previous: Floats) -> Floats:
         """The same after an M-step. A component that has no points left stays where it was."""
@@ -78,7 +91,10 @@ class Repair:
         return bounded, np.where(moved, bounded / length * kappa, theta)
 
     def sinh_overflow(self, value: Any, kappa: Any) -> Any:
-        """Plus or minus log(4*pi*sinh(kappa) / kappa), where sinh(kappa) is exp(kappa) / 2."""
+        """Mend `value`, which is plus or minus log(4*pi*sinh(kappa) / kappa), where it is infinite.
+
+        For so large a kappa, sinh(kappa) is exp(kappa) / 2 to the last digit.
+        """
         if self.literal or not (overflow := np.isinf(value)).any():
             return value
         self.overflowed = True
@@ -108,7 +124,11 @@ class Repair:
         return terms
 
     def _lost(self, log_totals: Floats) -> np.ndarray:
-        """Which likelihoods are out of range. Subnormal ones count once the original has failed."""
+        """The positions of the likelihoods that are out of range, given their logarithms.
+
+        A likelihood below `realmin` has lost digits but is still finite. It is left as the original
+        has it, unless the original has already failed somewhere else.
+        """
         if not self.overflowed and np.isfinite(log_totals).all():
             return np.empty(0, int)
         lost = np.flatnonzero((log_totals < np.log(matlab.realmin)) | (log_totals == np.inf))

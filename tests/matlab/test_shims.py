@@ -6,8 +6,9 @@ import mpmath
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
+from threadpoolctl import threadpool_info
 
-from matport import kmeanspp, matlab
+from matport import kmeanspp, matlab, wplr
 
 nan, inf = np.nan, np.inf
 
@@ -165,3 +166,27 @@ def test_the_threaded_built_ins_equal_the_plain_ones(d):
         ]
     for ours, plain in pairs:
         np.testing.assert_allclose(ours, plain, rtol=1e-11, atol=1e-14, strict=True)
+
+
+def test_colon_with_a_step_of_0_is_empty():
+    assert matlab.colon(1, 0, 5).size == 0
+
+
+def test_polyfit_gives_the_least_squares_line_even_through_one_x():
+    x, y = np.array([1.0, 2, 4, 7]), np.array([3.0, 1, 0, 2])
+    assert matlab.polyfit(x, y, 1) == pytest.approx(np.polyfit(x, y, 1))
+    assert np.polyval(matlab.polyfit(np.full(4, 2.0), y, 1), 2) == pytest.approx(y.mean())
+
+
+def test_polyfit_rounds_as_octave_does_on_the_same_blas_kernels():
+    """In exact arithmetic, points 3 and 4 are equally good knees. Octave 7.3 gives 4."""
+    kernels = {pool.get("architecture") for pool in threadpool_info() if pool["user_api"] == "blas"}
+    if kernels != {"Haswell"}:
+        pytest.skip("Octave's answer was recorded with OpenBLAS's Haswell kernels")
+    assert wplr([1, 2, 3, 4, 5, 6], [3, 1, 0, 0, 1, 3])[0] == 4
+
+
+def test_without_repeats_keeps_the_last_mention_in_each_page():
+    index = np.dstack([[[1, 3], [2, 4]], [[5, 5], [2, 5]]])
+    assert matlab.without_repeats(index).T.reshape(2, 4).tolist() == [[1, 2, 3, 4], [0, 2, 0, 5]]
+    assert index[0, 0, 1] == 5

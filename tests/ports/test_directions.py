@@ -3,11 +3,14 @@
 import numpy as np
 import pytest
 from helpers import exact_kappa, exact_llh, golden, planes, with_steps
+from scipy.special import softmax
 
 import matport as mp
 from matport import DeviationWarning, MatportError
 from matport.regression.suite.problems import direction_problem, ic_inputs
-from matport.runtime.repair import KAPPA_MAX, KAPPA_MIN, KAPPA_UNRESOLVED
+from matport.runtime.calls import collecting_deviations
+from matport.runtime.draws import labelled, von_mises_fisher
+from matport.runtime.repair import KAPPA_MAX, KAPPA_MIN, KAPPA_OVERFLOW, KAPPA_UNRESOLVED, Repair
 from matport.workflows.samples import accuracy
 
 
@@ -128,6 +131,47 @@ def test_a_component_that_loses_every_point_keeps_its_place_with_no_weight():
     params = deviating(mp.bd_vmfmm, vectors, 3, start)
     assert np.isfinite(params.natural).all() and params.weight[2] < 1e-9
     assert len(mp.annihilate_comp(params).weight) == 2
+
+
+def test_a_component_with_no_membership_at_all_keeps_its_last_mean():
+    with collecting_deviations() as noted:
+        kept = Repair(literal=False).after_m_step(np.full(3, np.nan), 0, np.array([0.3, 0, 0.4]))
+    assert kept.tolist() == [0.3, 0, 0.4] and noted == {"a component lost all its points (0/0)"}
+
+
+def log_densities(vectors, source):
+    """N x k, by a formula that holds for large concentrations."""
+    return np.log(source.kappa / (2 * np.pi)) + source.kappa * (vectors @ source.mu.T - 1)
+
+
+def test_a_repaired_component_competes_fairly_with_one_that_needs_no_repair():
+    rng = np.random.default_rng(0)
+    vectors, start = labelled(
+        [
+            von_mises_fisher(rng, 600, mu, kappa)
+            for mu, kappa in (([0, 0, 1], 300), ([0.1, 0, 1], 2000))
+        ]
+    )
+    steps, trees = [], []
+    params = deviating(mp.bd_vmfmm, vectors, 2, start, callback=steps.append)
+    assert params.source.kappa[0] < KAPPA_OVERFLOW < params.source.kappa[1]
+    joint = np.log(steps[-2].weight) + log_densities(vectors, steps[-2].source)
+    assert params.cp == pytest.approx(softmax(joint, axis=1), abs=1e-9)
+
+    _, _, labels = deviating(mp.get_hc_ic_bd, vectors, params, callback=trees.append)
+    assert np.array_equal(labels[:, 1], log_densities(vectors, params.source).argmax(axis=1) + 1)
+    # The divergence is the expected difference of the log-densities, which are linear in x.
+    first, second = log_densities(params.expectation[:1], params.source)[0]
+    assert trees[0][0, 2] == pytest.approx(params.weight.prod() * (first - second), rel=1e-8)
+
+
+def test_the_callback_gets_each_steps_number_and_log_likelihood():
+    vectors, k, clust = golden("bd_vmfmm-given_labels").inputs
+    params, steps = with_steps(mp.bd_vmfmm, vectors, k, clust)
+    assert [step.iteration for step in steps] == list(range(1, len(steps) + 1))
+    assert [step.converged for step in steps] == [False] * (len(steps) - 1) + [True]
+    mixture = params.source.mu, params.source.kappa, params.weight
+    assert steps[-1].llh == pytest.approx(exact_llh(vectors, *mixture), rel=1e-10)
 
 
 def test_near_duplicate_components_give_a_valid_hierarchy():

@@ -153,6 +153,12 @@ def test_random_initialization_starts_on_distinct_points_and_follows_its_seed():
     assert np.array_equal(first.means, again.means) and not np.array_equal(first.means, other.means)
 
 
+def test_the_kmeans_start_follows_its_seed():
+    X, conf = np.random.default_rng(0).random((2, 50)), {"Initialization": "KMeans", "FLAG": "SMM"}
+    first, again, other = (initialization(X, 6, conf, seed=seed) for seed in (1, 1, 2))
+    assert np.array_equal(first.means, again.means) and not np.array_equal(first.means, other.means)
+
+
 def test_the_random_start_is_matlabs_for_the_same_seed():
     """MathWorks' page for randperm shows 6 4 7 3 for randperm(8, 4) after rng(0)."""
     X, conf = np.arange(1.0, 9)[None], {"Initialization": "Random", "FLAG": "SMM"}

@@ -10,12 +10,15 @@ import numpy as np
 
 from matport import matlab
 
+FRACTION = r"\b(?!0\.0\b)(\d+\.\d+|\de-\d+)\b"
+"""A number other than 0 that is written with a point or an exponent."""
+
 SWAPS = [
     # The last of equals for the first.
     (r"matlab\.(max|min|sort_index)\(", r"last_\1("),
     # Constants that are 0.1% off; cosmic-ray only adds and subtracts 1.
-    (r"\b(\d+\.\d+|\de-\d+)\b", r"(\1 * 1.001)"),
-    (r"\b(\d+\.\d+|\de-\d+)\b", r"(\1 * 0.999)"),
+    (FRACTION, r"(\g<0> * 1.001)"),
+    (FRACTION, r"(\g<0> * 0.999)"),
     (r"\beps\b", "(eps / 2)"),
     (r"\beps\b", "(eps * 4)"),
     (r"\beps\b", "0"),
@@ -128,4 +131,5 @@ def mutants(source: str) -> Iterator[Mutant]:
             if code not in seen:
                 seen.add(code)
                 pairs = zip(code, original, strict=False)
-                yield Mutant(changed, next(new for new, old in pairs if new != old))
+                line = next(new for new, old in pairs if new != old)
+                yield Mutant(changed, line)

@@ -15,7 +15,7 @@ def image_calls() -> Iterator[Call]:
     rng = default_rng(7)
     for fn, student in ("SRFunc_MMPM_S", True), ("SRFunc_MMPM_G", False):
         for name, scale, size, counts, mix_match in (
-            ("traced", 1 + student, (6, 8), [2, 3], [1, 2]),
+            ("traced", 2 if student else 1, (6, 8), [2, 3], [1, 2]),
             ("three_groups", 2, (21, 17), [2, 3, 4], [1, 3, 4]),
             ("scale_3", 3, (12, 13), [2], [2]),
         ):
@@ -37,4 +37,6 @@ def image_calls() -> Iterator[Call]:
     fea, v = rng.standard_normal((4, 20)) * [[1e-3], [0.3], [0.6], [1]], rng.random(20)
     for name, low, high in ("smooth", 0, 0.5), ("middle", 0.3, 0.8), ("detailed", 0.6, 1):
         yield Call("SPP_PCA", f"traced_{name}", [fea, v, low, high])
-        yield Call("SPPTest", f"traced_{name}", [fea, v, [low or -np.inf, high % 1 or np.inf, 9]])
+        # As in a trained model, the outer groups are open, and a count follows the thresholds.
+        thres = [-np.inf if low == 0 else low, np.inf if high == 1 else high, 9]
+        yield Call("SPPTest", f"traced_{name}", [fea, v, thres])

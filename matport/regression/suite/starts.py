@@ -22,7 +22,9 @@ def initialization_calls() -> Iterator[Call]:
         yield Call("Initialization", f"{method}_one_dimension", [line, 2, settings], seed=1)
     cloud = rng.standard_normal((2, 20))
     diagonal = 1024 + np.array([[-4.0, 0, 4], [-4, 0, 4]])
-    yield Call("Initialization", "chol_rejects", [np.c_[cloud, diagonal], 2, settings], 1, True)
+    yield Call(
+        "Initialization", "chol_rejects", [np.c_[cloud, diagonal], 2, settings], seed=1, exact=True
+    )
     lone = np.c_[cloud, [300, 300.5]]
-    yield Call("Initialization", "cluster_of_one_point", [lone, 2, settings], 1, True)
+    yield Call("Initialization", "cluster_of_one_point", [lone, 2, settings], seed=1, exact=True)
     yield Call("Initialization", "unknown_method", [X, 3, settings | {"Initialization": "K-Means"}])

@@ -9,8 +9,13 @@ import numpy as np
 from numpy.random import default_rng
 
 from matport.regression.suite.call import Call
-from matport.regression.suite.em import conf
-from matport.regression.suite.problems import direction_problem, gaussian, student_problem
+from matport.regression.suite.em import both_em, conf
+from matport.regression.suite.problems import (
+    direction_problem,
+    gaussian,
+    ic_inputs,
+    student_problem,
+)
 from matport.runtime.structs import Floats
 
 SIDES = {"below": 1 - 1e-6, "above": 1 + 1e-6}
@@ -32,6 +37,10 @@ def em_stopping_calls() -> Iterator[Call]:
     # One Gaussian on whole numbers repeats itself exactly, and a change of 0 is not below 0.
     one = {"weights": 1, "means": 0, "covs": 1}
     yield Call("GMM_EM", "tol_on_the_change", [[[-3, -1, 1, 3]], one, conf(6)])
+    # The first change is Inf, from an llh of -Inf, and so is this tol times the log-likelihood.
+    yield Call("SMM_EM", "tol_on_the_change", [X, model, conf(6, 1e308)])
+    # Weights that add up to 20 make the log-likelihood fall at iteration 3. That is a change too.
+    yield from both_em("llh_falls", X, model | {"weights": 20 * model["weights"]}, conf(6, 1e-9))
 
 
 def initialization_eps_calls() -> Iterator[Call]:
@@ -70,6 +79,36 @@ def direction_calls() -> Iterator[Call]:
     yield Call("annihilateComp", "weights_beside_the_limit", [params | weights])
 
 
+def merging_calls() -> Iterator[Call]:
+    rng = default_rng(15)
+    # Component 3's weight makes its distance from component 1 almost that of component 2. The
+    # margin is wider than elsewhere because getThetaFromEta is only good to 3e-7.
+    vectors, params = direction_problem(rng, [2, 2, 2], [1.5, 0.7, 2.5])
+    kappa, eta, theta = params["source"]["kappa"], params["expectation"], params["natural"]
+    log_constant = np.log(np.sinh(kappa) / kappa)
+    divergence = (theta[0] - theta) @ eta[0] - log_constant[0] + log_constant
+    for side, factor in ("below", 0.9999), ("above", 1.0001):
+        weight = np.array([0.05, 0.3, factor * 0.3 * divergence[1] / divergence[2]])
+        yield Call(
+            "get_HC_IC_BD", f"distance_{side}_another", [vectors, params | {"weight": weight}]
+        )
+    # With many components of unequal weights, each way to link groups gives its own tree.
+    vectors, params = direction_problem(rng, [1] * 10, rng.uniform(0.5, 6, 10))
+    weight = rng.dirichlet(np.full(10, 4))
+    yield Call("get_HC_IC_BD", "unequal_weights", [vectors, params | {"weight": weight}])
+
+    # 4*pi*sinh(kappa) overflows above 707.9448.
+    for name, largest in ("kappa_just_finite", 707.94), ("kappa_just_over_nan", 707.95):
+        mixture = direction_problem(default_rng(16), [3, 3], [largest, 2])
+        yield Call("getICvalues_phi_beta_vmfmm", name, ic_inputs(*mixture))
+
+    # A mirrored curve has two equally good knees. Moving one end a little decides between them.
+    for side, factor in SIDES.items():
+        curve = [[1, 2, 3, 4, 5, 6], [3, 1, 0, 0, 1, 3 * factor]]
+        yield Call("wplr", f"error_{side}_another", curve)
+        yield Call("wplr", f"weighted_error_{side}_another", [*curve, [3, 3]])
+
+
 def patch_calls() -> Iterator[Call]:
     rng = default_rng(10)
     v = [0.1, *beside(0.25), 0.4, *beside(0.5), 0.9]
@@ -99,6 +138,9 @@ def patch_calls() -> Iterator[Call]:
         inputs = [fea, [1, 2, 3, 4, 5], 0.1, 1]
         yield Call("SPP_PCA", f"energy_{side}_the_limit", inputs, exact=side == "on")
 
+    weak = np.diag([1e-3, 2e-3, 3e-3, 1, 2])
+    yield Call("SPP_PCA", "three_weak_axes", [weak, [1, 2, 3, 4, 5], 0.1, 1])
+
     # These gradients are so weak that their squares are about as large as eps.
     yield Call("fea_curv_extract", "gradients_near_eps", [1e-8 * rng.standard_normal((5, 4)), 1])
 
@@ -107,4 +149,5 @@ def threshold_calls() -> Iterator[Call]:
     yield from em_stopping_calls()
     yield from initialization_eps_calls()
     yield from direction_calls()
+    yield from merging_calls()
     yield from patch_calls()

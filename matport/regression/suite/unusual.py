@@ -7,7 +7,7 @@ from numpy.random import default_rng
 
 from matport.files.values import Cell
 from matport.regression.suite.call import Call
-from matport.regression.suite.pictures import derivatives, picture
+from matport.regression.suite.pictures import derivatives, enlarging_model, picture
 from matport.regression.suite.problems import covariance, direction_problem
 
 
@@ -39,6 +39,12 @@ def direction_forms() -> Iterator[Call]:
     yield Call("wplr", "first_two_x_equal", [[0, 0, 1, 2, 3], y])
     yield Call("wplr", "last_two_x_equal", [[1, 2, 3, 4, 4], y])
     yield Call("wplr", "knee_on_equal_x", [[1, 1, 2], y[:3]])
+    yield Call("wplr", "last_point_is_never_the_knee", [[1, 2, 3, 4, 4], y, [1, 30]])
+
+    line = np.arange(300.0)[None] ** 2
+    yield Call("kmeanspp", "a_cluster_for_each_of_300_points", [line, 300], seed=1)
+    yield Call("kmeanspp", "only_the_last_point_differs", [[[1, 1, 1, 6]], 2], seed=1)
+    yield Call("kmeanspp", "three_centres_too_many", [[[1, 2, 1, 2]], 5], seed=1, exact=True)
 
 
 def patch_forms() -> Iterator[Call]:
@@ -55,6 +61,14 @@ def patch_forms() -> Iterator[Call]:
     yield Call("fea_curv_extract", "no_patches", [none, 9])
     yield Call("SPPTest", "no_patches", [none, none[:1], [0, 1]])
     yield Call("overlap_add", "no_patches", [np.zeros((9, 0)), [4, 6], np.zeros((3, 3, 0))])
+
+    yield Call("fea_curv_extract", "spare_rows", [rng.standard_normal((13, 3)), 2])
+
+    # These components are so narrow that every patch's likelihood underflows.
+    image = 255 * picture(rng, 7, 7)
+    conf = enlarging_model(rng, image, 1, [2], student=False)
+    conf["model"][0]["covs"] *= 1e-5
+    yield Call("SRFunc_MMPM_G", "unlikely_patches", [image, conf, [1]], exact=True)
 
     yield Call("overlap_add", "one_pixel_twice", [[[10], [20]], [2, 2], [[1], [1]]])
     places = [[[4, 1], [2, 2]], [[2, 3], [4, 4]]]
