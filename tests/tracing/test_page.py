@@ -70,6 +70,36 @@ def test_the_rejected_covariance_is_singular_and_the_old_one_stays():
     assert np.array_equal(t.result.covs[:, :, 1], 16 * np.eye(2))
 
 
+def drawn_at(data, line, iteration):
+    """The picture's state at the first such stop."""
+    state = {}
+    for stop in data["stops"]:
+        state |= stop.get("draw", {})
+        if (stop["depth"], stop["line"], stop["iteration"]) == (0, line, iteration):
+            return state
+
+
+def test_the_picture_of_em_follows_the_steps(tmp_path):
+    t = examples.pruning()
+    t.save(tmp_path / "page.html")
+    data = data_in(tmp_path / "page.html")
+    pruned, last = drawn_at(data, 26, 3), drawn_at(data, 68, 9)
+    assert pruned["columns"] == [1, 3] and set(pruned["labels"]) == {1, 3}
+    assert last["labels"][::25] == last["columns"] == [1, 2, 3]
+    assert np.allclose(last["means"], t.result.means.T)
+    assert np.allclose(last["covs"][1], t.result.covs[:, :, 1])
+
+
+def test_the_picture_of_a_hierarchy_keeps_each_clusters_colour(tmp_path):
+    examples.tree().save(tmp_path / "page.html")
+    data = data_in(tmp_path / "page.html")
+    three = drawn_at(data, 175, 3)
+    assert three["groups"] == [[1, 2], [3, 4], [5, 6]]
+    assert three["labels"] == [1] * 60 + [3] * 60 + [5] * 60
+    means = np.reshape(data["picture"]["points"], (3, 60, 3)).mean(axis=1)
+    assert np.allclose(three["clusters"], means, atol=1e-4) and (means[:, 2] > 0.5).all()
+
+
 def test_a_table_shows_the_part_that_was_assigned(tmp_path):
     examples.tree().save(tmp_path / "page.html")
     data = data_in(tmp_path / "page.html")

@@ -90,6 +90,11 @@ def test_a_passage_of_two_branches_has_the_line_of_the_one_that_ran():
     assert np.array_equal(t.values("allIC_BD.BIC")[-1], t.result[1].BIC)
 
 
+def test_a_loop_that_runs_at_once_has_the_line_of_its_assignment():
+    t = trace(mp.bd_vmfmm, *golden("bd_vmfmm-given_labels").inputs)
+    assert np.array_equal(t.values("eta", line=100)[-1], t.result.expectation)
+
+
 def test_a_helpers_variable_never_mixes_with_the_ports(pruning):
     assert {U.shape[0] for U in pruning.values("U")} == {75}
     assert {U.shape for U in pruning.values("U", fn="logstudentpdf")} == {(2, 2)}
