@@ -10,7 +10,7 @@ import numpy as np
 
 from matport import matlab
 from matport.runtime.repair import KAPPA_MAX, KAPPA_MIN
-from matport.runtime.structs import Floats, Source
+from matport.runtime.structs import Bools, Floats, Source
 from matport.workflows import densities
 from matport.workflows.directions.sample import Sample
 
@@ -91,14 +91,11 @@ def one_fewer(sample: Sample, mixture: Mixture, most_scatter: float) -> Mixture:
     separate cluster before it has joined the parts of a large one.
     """
     K, parts = len(mixture.weight), mixture.parts(sample.rows)
-    alone = np.eye(K, dtype=bool)
-    first, second = np.triu_indices(K, 1)
-    pairs = alone[first] | alone[second]
+    alone, pairs = np.eye(K, dtype=bool), _close_pairs(mixture)
     merged = mixture.pooled(pairs)
-    after_merging = merged.parts(sample.rows) + mixture.scatter * UNIFORM
-    after_merging += (~pairs @ parts.T).T
-    scatter = mixture.scatter + mixture.weight
-    after_leaving = parts @ ~alone + np.minimum(scatter, most_scatter) * UNIFORM
+    after_merging = (~pairs @ parts.T).T + merged.parts(sample.rows) + mixture.scatter * UNIFORM
+    scatter = np.minimum(mixture.scatter + mixture.weight, most_scatter)
+    after_leaving = (~alone @ parts.T).T + scatter * UNIFORM
 
     merging, leaving = sample.counts @ np.log(after_merging), sample.counts @ np.log(after_leaving)
     leaving[mixture.weight > max(most_scatter, FEWEST_ROWS / sample.counts.sum())] = -np.inf
@@ -106,6 +103,20 @@ def one_fewer(sample: Sample, mixture: Mixture, most_scatter: float) -> Mixture:
         return mixture.only(~alone[leaving.argmax()])
     best = merging.argmax()
     return mixture.only(~pairs[best]).plus(merged.only(np.array([best])))
+
+
+def _close_pairs(mixture: Mixture) -> Bools:
+    """Marks for the 2K pairs that merging would widen least, after Runnalls (2007).
+
+    Trying all the pairs on the rows would take time in the cube of K.
+    """
+    weight, eta, K = mixture.weight, mixture.eta, len(mixture.weight)
+    i, j = np.triu_indices(K, 1)
+    both = weight[i] + weight[j]
+    merged = Mixture(both, (weight[i] * eta[i].T + weight[j] * eta[j].T).T / both[:, None], 0)
+    apart = weight * np.log(mixture.source().kappa + 1)
+    closest = np.argsort(apart[i] + apart[j] - both * np.log(merged.source().kappa + 1))[: 2 * K]
+    return (i[closest, None] == np.arange(K)) | (j[closest, None] == np.arange(K))
 
 
 def halved(sample: Sample, mixture: Mixture) -> Mixture:

@@ -19,17 +19,17 @@ ARC_POINTS = 9
 def peak_groups(sample: Sample, mixture: Mixture) -> Bools:
     """A row for each peak, which marks the components that form it. One more marks the rest."""
     source = mixture.source()
-    first, second = np.triu_indices(len(source.kappa), 1)
+    background = source.kappa < BACKGROUND_KAPPA
+    first, second = np.nonzero(np.triu(np.outer(~background, ~background), 1))
     smooth = _smoothed(sample, mixture)
     height = smooth.density(source.mu)
     passes = [smooth.density(_arc(*ends)).min() for ends in source.mu[np.c_[first, second]]]
 
-    background = source.kappa < BACKGROUND_KAPPA
     group = np.arange(len(height))
     for pair in np.argsort(passes)[::-1]:
         one, other = group == group[first[pair]], group == group[second[pair]]
         lower_peak = min(height[one].max(), height[other].max())
-        if passes[pair] > VALLEY * lower_peak and not background[one | other].any():
+        if passes[pair] > VALLEY * lower_peak:
             group[other] = group[first[pair]]
     background |= np.bincount(group, mixture.weight)[group] < MINOR_PEAK
     group[background] = -1

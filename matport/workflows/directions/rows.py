@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matport.runtime.arguments import size_text
-from matport.runtime.checks.mbhc import LENGTH_SLACK, require_three_columns
+from matport.runtime.checks.mbhc import LENGTH_SLACK, require_three_columns, wrong_length
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import Bools, Floats
 from matport.runtime.wording import spelled
@@ -70,11 +70,6 @@ def prepared(
     hole = length <= (0 if normalize else LENGTH_SLACK)
     rows /= np.where(hole, np.inf, length)[:, None]
     return Directions(rows, ~missing if literal else ~hole)
-
-
-def wrong_length(length: Floats, slack: float = LENGTH_SLACK) -> Bools:
-    off = np.abs(length - 1) > slack
-    return off & (length > (0 if off.all() else LENGTH_SLACK))
 
 
 def _length(rows: Floats) -> Floats:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matport.runtime.structs import Floats, Ints
+from matport.workflows.directions.repeats import evidence
 
 SAMPLE_ROWS = 10_000
 """The search looks at this many rows, so its time does not grow with the data."""
@@ -12,10 +13,8 @@ NEIGHBOURS = 16
 """How many neighbours describe a direction's surroundings: two rings of a square grid, nearly."""
 COARSEST_STEP = 0.18
 """The step, in radians, of the coarsest rounding that is hidden. 10 degrees is 0.175."""
-BLUR = 0.35
-"""The blur's standard deviation, in steps. Below 0.24, a cluster on each grid point would pay."""
-FLAT_FACE = 200
-"""A direction with this many copies is a noise-free plane, and not a row that was repeated."""
+BLUR = 0.5
+"""The blur's standard deviation, in steps. At 0.35, uneven grids still make false clusters."""
 
 
 class Sample(NamedTuple):
@@ -37,18 +36,18 @@ def draw_sample(vectors: Floats, rng: np.random.Generator) -> Sample:
         vectors = vectors[rng.choice(len(vectors), SAMPLE_ROWS, replace=False)]
     # Directions that differ only by single precision's rounding are the same direction.
     _, first, counts = np.unique(vectors.round(6), axis=0, return_index=True, return_counts=True)
-    rows = vectors[first]
+    rows, counts = vectors[first], counts.astype(float)
     if len(rows) == 1:
-        return Sample(rows, counts.astype(float))
+        return Sample(rows, counts)
     ranks = np.arange(2, min(NEIGHBOURS + 1, len(rows)) + 1)  # the nearest is the row itself
     distances, neighbours = KDTree(rows).query(rows, ranks)
     blur = BLUR * _grid_step(rows, distances, neighbours)
     if len(rows) > NEIGHBOURS:
-        counts = _without_copies(counts, neighbours)
+        counts = evidence(counts, neighbours[:, :4])
     else:
         # Among so few directions, one that repeats far from the others is a cluster as it is.
         blur[(counts >= 3) & (distances[:, 0] > COARSEST_STEP)] = 0
-    return Sample(rows * (1 - blur[:, None] ** 2), counts.astype(float))
+    return Sample(rows * (1 - blur[:, None] ** 2), counts)
 
 
 def _grid_step(rows: Floats, distances: Floats, neighbours: Ints) -> Floats:
@@ -60,12 +59,3 @@ def _grid_step(rows: Floats, distances: Floats, neighbours: Ints) -> Floats:
     across = np.einsum("nkd,nd->nk", towards, towards[:, 0]) ** 2 < 0.5  # over 45 degrees
     step = np.where(across, distances, distances[:, -1:]).min(axis=1)
     return np.minimum(step, COARSEST_STEP)
-
-
-def _without_copies(counts: Ints, neighbours: Ints) -> Floats:
-    """The counts as evidence: rounding makes honest repeats, but a copied row tells nothing new."""
-    # Rounding gives neighbours similar counts, so a count far above theirs comes from copying.
-    around = np.median(counts[neighbours[:, :4]], axis=1)
-    evidence = np.where(counts >= FLAT_FACE, counts, np.minimum(counts, 2 * around))
-    # Rounding leaves the outermost values rare. If even they repeat, every row was copied.
-    return evidence / np.quantile(counts, 0.25, method="lower")

@@ -7,7 +7,7 @@ import numpy as np
 
 from matport.files.values import Struct
 from matport.runtime import arguments as arg
-from matport.runtime.checks.mbhc import check_annihilate_comp
+from matport.runtime.checks.mbhc import check_params
 from matport.runtime.structs import AllIC, ClusterParams, Source
 from matport.workflows.directions.result import MBHCFit
 from matport.workflows.observations import stored_labels
@@ -52,7 +52,7 @@ def restore(found: Struct) -> MBHCFit:
     scores = found.get("scores", list(enumerate(criteria[settings["criterion"]], 1)))
     return MBHCFit(
         start=np.ravel(found.start).astype(np.int64) if "start" in found else None,
-        params=check_annihilate_comp(found.params),
+        params=check_params(found.params),
         Clusters_Params=levels,
         allIC_BD=AllIC(**criteria),
         allClust_BD=allClust_BD,

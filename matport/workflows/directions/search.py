@@ -24,8 +24,12 @@ MOST_SCATTER = 0.02
 """Up to this share of the rows can be scattered strays. More of them form a broad cluster."""
 STRAY_CHANCE = 0.1
 """A row is a stray if the chance that any of the N falls in so empty a place is below this."""
-CHANCE_GAIN = 30
-"""Three components more than a true mixture has lower -2 llh by about 15, and rarely by this."""
+LOOK_AHEAD = 3
+"""This many components after the criterion's minimum show whether that minimum is clear."""
+CHANCE_GAIN = 40
+"""On a true mixture they lower -2 llh by about 15, and in a few samples of 100 by 30."""
+SURPLUS_GAIN = 5
+"""Each component that has no peak of its own counts as this much more."""
 FEWEST_MISSED = 11
 """A group that the sample missed needs this many rows. Fewer may be one stray, copied."""
 
@@ -46,8 +50,7 @@ def search(vectors: Floats, k_max: int, criterion: str, rng: np.random.Generator
     k, selection = len(best.weight), "minimum"
     strays = _strays(vectors, best, len(vectors))
 
-    # With one peak fewer than components, the two are more likely close clusters than one odd one.
-    if not _is_clear(sample, levels, k) and len(peak_groups(sample, best)) < k - 1:
+    if _is_tiling(sample, levels, k):
         peaks = _one_for_each_peak(sample, best)
         k, selection = len(peaks.weight), "peaks"
         levels[:k] = _merged_down(sample, peaks, MOST_SCATTER)
@@ -73,7 +76,7 @@ def _levels(
     # Ward's start spends its centres on broad groups, and can give several narrow ones only one.
     # So each cluster is halved, for as long as that finds more of them.
     k = 0
-    while k < len((best := _lowest(sample, levels, criterion)).weight) <= len(levels) - 3:
+    while k < len((best := _lowest(sample, levels, criterion)).weight) <= len(levels) - LOOK_AHEAD:
         k = len(best.weight)
         rivals = _merged_down(sample, mixtures.halved(sample, best), most_scatter)
         for i, rival in enumerate(rivals[: len(levels)]):
@@ -94,12 +97,16 @@ def _lowest(sample: Sample, candidates: list[Mixture], criterion: str) -> Mixtur
     return min(candidates, key=lambda mixture: mixtures.score(sample, mixture, criterion))
 
 
-def _is_clear(sample: Sample, levels: list[Mixture], k: int) -> bool:
-    """Whether the minimum at k is clear: three more components gain no more than by chance."""
-    if k + 3 > len(levels):
-        return len(levels) < COMPONENTS  # there are no more directions to give components to
-    before, after = (mixtures.log_likelihood(sample, levels[n - 1]) for n in (k, k + 3))
-    return 2 * (after - before) < CHANCE_GAIN
+def _is_tiling(sample: Sample, levels: list[Mixture], k: int) -> bool:
+    """Whether the k components tile shapes that are not round, so that k means nothing.
+
+    Two signs add up: components that share a peak, and a likelihood that goes on rising after k.
+    """
+    surplus = k - len(peak_groups(sample, levels[k - 1]))
+    if surplus == 0 or k + LOOK_AHEAD > len(levels):
+        return surplus > 0 and len(levels) >= COMPONENTS
+    now, later = (mixtures.log_likelihood(sample, levels[n - 1]) for n in (k, k + LOOK_AHEAD))
+    return 2 * (later - now) + SURPLUS_GAIN * surplus > CHANCE_GAIN
 
 
 def _one_for_each_peak(sample: Sample, mixture: Mixture) -> Mixture:
