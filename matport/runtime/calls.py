@@ -67,6 +67,19 @@ def outermost(check: Check) -> Check:
 
 
 @contextmanager
+def already_checked() -> Iterator[None]:
+    """Ports that are called inside skip their opening checks, as when another port calls them.
+
+    The caller opens the session, and passes float64 arrays of the right shapes.
+    """
+    token = _depth.set(_depth.get() + 1)
+    try:
+        yield
+    finally:
+        _depth.reset(token)
+
+
+@contextmanager
 def collecting_deviations() -> Iterator[set[str]]:
     """Gather what the ports inside would warn about. Only the outermost gathering gets any."""
     noted: set[str] = set()
