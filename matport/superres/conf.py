@@ -110,15 +110,15 @@ def check_filters(value: Any, name: str) -> list[Floats]:
     return [arg.points(kernel, f"{name}{{{i}}}") for i, kernel in enumerate(kernels, 1)]
 
 
-def check_grid(window: Any, overlap: Any, border: Any, prefix: str = "") -> Grid:
-    """The three sizes that place the patches. Messages put `prefix` before their names."""
+def _check_grid(found: Struct) -> Grid:
+    """The three sizes that place the patches. A negative overlap is a gap."""
     grid = Grid(
-        pair(window, f"{prefix}window", 1),
-        pair(overlap, f"{prefix}overlap", -(2**31)),
-        pair(border, f"{prefix}border", 0),
+        pair(found.window, "conf.window", least=1),
+        pair(found.overlap, "conf.overlap", least=-(2**31)),
+        pair(found.border, "conf.border", least=0),
     )
     if (grid.overlap >= grid.window).any():
-        raise MatportError(f"{prefix}overlap must be less than {prefix}window")
+        raise MatportError("conf.overlap must be less than conf.window")
     return grid
 
 
@@ -126,7 +126,7 @@ def check_conf(value: StructLike, student: bool | None = None) -> Conf:
     """A whole model. Unless `student` says which mixtures it has, its FLAG or its `df` does."""
     found = plain(arg.struct(value, "conf", *FIELDS))
     scale, maxK = arg.whole(found.scale, "conf.scale"), arg.vector(found.maxK, "conf.maxK")
-    grid = check_grid(found.window, found.overlap, found.border, "conf.")
+    grid = _check_grid(found)
     filters = check_filters(found.curv_filters, "conf.curv_filters")
     if grid.window.tolist() != [WINDOW, WINDOW] or len(filters) < FILTERS:
         raise MatportError(

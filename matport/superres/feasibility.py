@@ -30,7 +30,8 @@ def check_request(scale: int, patches: int) -> None:
             f"{spelled('patches')} must be at most {MOST_PATCHES:,}: 230 GB of memory or more"
         )
     least = _least_patches(scale)
-    require_memory(_axes_doubles(scale, least), f"training at {spelled('scale')} {scale:,}")
+    job, remedy = f"training at scale {scale:,}", f"use a smaller {spelled('scale')}"
+    require_memory(_axes_doubles(scale, least), job, remedy)
     if patches < least:
         raise MatportError(
             f"{patches:,} patches are too few for scale {scale}; "
@@ -46,10 +47,6 @@ def check_supply(supply: list[Lot], scale: int, patches: int, components: Sequen
             f"at least {_least_patches(scale):,}; use more or larger images"
         )
     pixels = patch_pixels(scale)
-    largest = max(supply, key=lambda lot: math.prod(lot.size))
-    features = patches * (1 + FILTERS) * pixels // 2  # they are single precision
-    require_memory(features + IMAGE_COPIES * math.prod(largest.size), f"training on {largest.name}")
-
     joint_vectors = patches * (pixels + AXES)
     fits = [
         em_doubles(pixels + AXES, int(patches * share), K)
@@ -59,6 +56,15 @@ def check_supply(supply: list[Lot], scale: int, patches: int, components: Sequen
     require_memory(
         max(_axes_doubles(scale, patches), joint_vectors // 2 + max(fits)),
         f"training {max(components):,} components on {patches:,} patches at scale {scale}",
+        f"lower {spelled('patches')}, {spelled('components')} or {spelled('scale')}",
+    )
+
+    largest = max(supply, key=lambda lot: math.prod(lot.size))
+    features = patches * (1 + FILTERS) * pixels // 2  # they are single precision
+    require_memory(
+        features + IMAGE_COPIES * math.prod(largest.size),
+        f"training on {largest.name}",
+        f"crop that image, or lower {spelled('patches')}",
     )
 
 

@@ -28,7 +28,11 @@ def imresize(A: ArrayLike, scale: float) -> Floats:
     image, scale = np.atleast_2d(arg.numbers(A, "A")), arg.scalar(scale, "scale")
     if scale <= 0:
         raise MatportError(f"scale must be positive, not {scale:g}")
-    require_memory(int(3 * image.size * max(scale, 1) ** 2), f"resizing by {scale:g}")
+    require_memory(
+        int(3 * image.size * max(scale, 1) ** 2),
+        f"resizing by {scale:g}",
+        "use a smaller image or scale",
+    )
     for _ in range(2):  # the rows, and then the columns
         rows = _weights(len(image), scale) @ image.reshape(len(image), -1)
         image = rows.reshape(-1, *image.shape[1:]).swapaxes(0, 1)

@@ -44,11 +44,14 @@ def check_format(path: Path, source: Picture) -> None:
 
 def save(path: Path, pixels: Pixels, source: Picture) -> None:
     """Write the pixels with the source's resolution and colour meaning."""
-    from matport.files.images import png, tiff  # these import the extra's libraries
+    # A writer is imported only when it is needed, and with it the extra's libraries.
+    if _is_png(path):
+        from matport.files.images.png import write
 
-    if _is_png(path) and pixels.dtype.kind == "f":
-        pixels = _in_16_bits(pixels)
-    write = png.write if _is_png(path) else tiff.write
+        if pixels.dtype.kind == "f":
+            pixels = _in_16_bits(pixels)
+    else:
+        from matport.files.images.tiff import write
     with replacing(path) as file:
         write(file, replace(source, pixels=pixels))
 

@@ -86,7 +86,8 @@ def enlarged(
     scale, (H, W) = conf.scale, pixels.shape[:2]
     result_doubles = pixels.nbytes * scale**2 // 8
     # Writing the result to a file can take a second copy.
-    require_memory(2 * result_doubles, f"enlarging a {H}x{W} image {scale} times")
+    job = f"enlarging a {H}x{W} image {scale} times"
+    require_memory(2 * result_doubles, job, "enlarge it in parts")
     result = np.empty((H * scale, W * scale, *pixels.shape[2:]), pixels.dtype)
     tiles = list(product(_spans(H, conf, axis=0), _spans(W, conf, axis=1)))
     is_float, done = pixels.dtype.kind == "f", []
@@ -96,7 +97,7 @@ def enlarged(
     @matlab.parfor(len(tiles), size=TILE**2)
     def _(i: int) -> None:
         rows, columns = tiles[i]
-        large = _enlarged_tile(pixels[rows.source, columns.source], conf, mix_match, stretch)
+        large = _enlarged_tile(pixels, (rows.source, columns.source), conf, mix_match, stretch)
         large = large[rows.kept, columns.kept]
         large = large.clip(lowest, highest) if is_float else images.quantised(large, pixels.dtype)
         result[rows.target, columns.target] = large
@@ -132,19 +133,25 @@ def _spans(length: int, conf: Conf, axis: int) -> Iterator[Span]:
         )
 
 
-def _enlarged_tile(pixels: Pixels, conf: Conf, mix_match: Ints, stretch: Stretch) -> Floats:
-    """The bicubic enlargement, plus the detail that the model predicts for the brightness."""
-    Y, opacity = stretch.apply(images.brightness(pixels)), transparency.opacity_of(pixels)
+def _enlarged_tile(
+    pixels: Pixels, region: tuple[slice, slice], conf: Conf, mix_match: Ints, stretch: Stretch
+) -> Floats:
+    """The region's bicubic enlargement, plus the detail that the model predicts for it."""
+    tile = pixels[region]
+    opacity = transparency.opacity_of(tile)
     if opacity is None:
-        large = imresize(pixels, conf.scale)
+        large, Y = imresize(tile, conf.scale), images.brightness(tile)
     else:
-        large = transparency.resized(pixels, opacity, conf.scale)
+        large = transparency.resized(tile, opacity, conf.scale)
         if not opacity.any():
             return large
-        Y = transparency.filled(Y, opacity)
-    if (pixels.shape[:2] < conf.window).any():  # no patch fits, as along the edge of any image
+        Y = transparency.filled_brightness(pixels, region)
+    if (Y.shape < conf.window).any():  # no patch fits, as along the edge of any image
         return large
+    Y = stretch.apply(Y)
     detail = 255 * sr_func_mmpm(Y, conf, mix_match, student=conf.student) - imresize(Y, conf.scale)
+    if opacity is not None:
+        detail[large[:, :, -1] == 0] = 0  # invisible pixels stay black
     # Adding the same to red, green and blue changes the brightness and leaves the hue.
     brightness_per_level = images.LUMA.sum() if images.is_colour(pixels) else 1
     factor = full_white(pixels) / 255 / brightness_per_level / stretch.gain

@@ -63,6 +63,14 @@ def test_invisible_colours_change_nothing_in_an_enlargement(monkeypatch, pixels)
     assert np.array_equal(sr.upscale(one, small_model()), sr.upscale(other, small_model()))
 
 
+def test_the_tiles_of_a_transparent_image_leave_no_seams(monkeypatch):
+    alpha = np.where(disc(GREY.shape, 7), 1, 0.3 * disc(GREY.shape, 14))
+    image = np.dstack([GREY / 255, alpha])
+    whole = sr.upscale(image, small_model())
+    monkeypatch.setattr(upscaling, "TILE", 20)
+    assert np.abs(sr.upscale(image, small_model()) - whole).max() < 1e-6
+
+
 def test_barely_visible_pixels_barely_count():
     inside = disc((40, 40), 12)
     image = np.dstack([np.where(inside, 200, 0), np.where(inside, 255, 1)]).astype(np.uint8)

@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from matport.files.images.headers import avif_colour_chunks, bmp_profile
 from matport.files.images.picture import (
@@ -20,15 +20,29 @@ from matport.files.images.picture import (
     upright,
 )
 
+ALL_FORMATS = "PNG, JPEG, TIFF, BMP, GIF, WebP, AVIF, JPEG 2000, TGA, PBM, PGM and PPM"
 FORMATS = ("JPEG", "MPO", "BMP", "GIF", "WEBP", "AVIF", "TGA", "PPM")
-"""By Pillow's names. It calls a phone's JPEG with a preview or a depth map MPO, and PBM PPM."""
+"""Those read here, by Pillow's names. MPO is a phone's JPEG, and PPM stands for PBM."""
+JPEG_SIGNATURE = b"\xff\xd8"
 MODES = ("1", "L", "LA", "P", "PA", "RGB", "RGBA", "CMYK")
 JFIF_UNITS = {1: METRES_PER_INCH, 2: 0.01}
 """The units of a JPEG's own resolution, in metres."""
 
 
-def read(image: Image.Image, path: Path) -> Picture:
-    """The picture in a file that Pillow has opened."""
+def read(path: Path) -> Picture:
+    """The picture in a file that no other reader has claimed."""
+    try:
+        image = Image.open(path)
+    except UnidentifiedImageError:
+        with path.open("rb") as file:
+            if file.read(2) == JPEG_SIGNATURE:
+                raise UnreadKind("a damaged JPEG or one of over 8 bits") from None
+        raise ValueError(f"it is damaged, or its format is none of {ALL_FORMATS}") from None
+    with image:
+        return _picture(image, path)
+
+
+def _picture(image: Image.Image, path: Path) -> Picture:
     if image.format not in FORMATS:
         raise UnreadKind(f"in the {image.format} format")
     if image.mode not in MODES:

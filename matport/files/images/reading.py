@@ -1,5 +1,6 @@
 """Tell an image file's format from its contents, and hand it to that format's reader."""
 
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,12 +12,15 @@ SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jfif", ".mpo", ".tif", ".tiff", ".btf", ".bmp", ".gif", ".webp"),
     *(".avif", ".jp2", ".j2k", ".tga", ".pbm", ".pgm", ".ppm", ".pnm"),
 )
-FORMATS = "PNG, JPEG, TIFF, BMP, GIF, WebP, AVIF, JPEG 2000, TGA, PBM, PGM and PPM"
 LIBRARIES = ("PIL", "imagecodecs", "tifffile", "skimage")
 
-TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-NETPBM_SIGNATURES = (b"P2", b"P3", b"P5", b"P6")
-JPEG_2000_SIGNATURES = (b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51")
+READERS = {
+    "png": (b"\x89PNG",),
+    "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    "netpbm": (b"P2", b"P3", b"P5", b"P6"),
+    "jpeg2000": (b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51"),
+}
+"""Modules of this package, each with the ways in which its files begin. `everyday` has the rest."""
 OTHER_FORMATS = {
     b"ftyphei": "HEIC",
     b"\0\0\0\x0cJXL ": "JPEG XL",
@@ -68,28 +72,11 @@ def read_image(path: PathLike) -> Picture:
 
 
 def _read(path: Path) -> Picture:
-    # These modules import the extra's libraries.
-    from PIL import Image, UnidentifiedImageError
-
-    from matport.files.images import everyday, jpeg2000, netpbm, png, tiff
-
     with path.open("rb") as file:
         start = file.read(16)
-    if start.startswith(TIFF_SIGNATURES):
-        return tiff.read(path)
-    if start.startswith(NETPBM_SIGNATURES):
-        return netpbm.read(path)
-    if start.startswith(JPEG_2000_SIGNATURES):
-        return jpeg2000.read(path)
-    if start.startswith(png.SIGNATURE):
-        return png.read(path)
     for mark, name in OTHER_FORMATS.items():
         if mark in start:
             raise UnreadKind(f"in the {name} format")
-    try:
-        with Image.open(path) as image:
-            return everyday.read(image, path)
-    except UnidentifiedImageError:
-        if start.startswith(b"\xff\xd8"):
-            raise UnreadKind("a damaged JPEG or one of over 8 bits") from None
-        raise ValueError(f"it is damaged, or its format is none of {FORMATS}") from None
+    # A reader is imported only when it is needed, and with it the extra's libraries.
+    module = next((name for name, marks in READERS.items() if start.startswith(marks)), "everyday")
+    return import_module(f"matport.files.images.{module}").read(path)
