@@ -47,7 +47,11 @@ def sr_func_mmpm_s(imgs: ArrayLike, conf: StructLike, mix_match: ArrayLike) -> F
 def sr_func_mmpm(  # m:4
     imgs: ArrayLike, conf: StructLike, mix_match: ArrayLike, *, student: bool
 ) -> Floats:
-    """The body of both SRFunc files, with the line numbers of SRFunc_MMPM_S.m."""
+    """The body of both SRFunc files, with the line numbers of SRFunc_MMPM_S.m.
+
+    The arguments and the result are those of `sr_func_mmpm_s`. `student` chooses the Student-t
+    density, and otherwise the Gaussian.
+    """
     imgs, conf, mix_match = check_sr_func(imgs, conf, mix_match, student=student)
     patch_size = conf.scale * 3  # m:9
     imgs = imgs / 255  # m:10
