@@ -16,7 +16,7 @@ from matport.regression.cases import PORTS
 from matport.regression.check import Report
 from matport.regression.suite import Call, pictures, problems
 from matport.regression.suite.problems import Rng
-from matport.regression.why import DIFFERENT, INCONCLUSIVE
+from matport.regression.verdicts import DIFFERENT, INCONCLUSIVE
 
 IMAGE_PORTS = [fn for fn, port in PORTS.items() if port.name.startswith("superres")]
 SHARES = {

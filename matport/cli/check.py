@@ -3,7 +3,6 @@
 import json
 import math
 import platform
-import re
 import sys
 from argparse import Namespace
 from collections import Counter
@@ -21,12 +20,11 @@ from matport.files.atomic import replacing
 from matport.regression.check import Report, judge
 from matport.regression.compare import Field
 from matport.regression.tolerances import RTOL
-from matport.regression.why import DIFFERENT, INCONCLUSIVE, UNUSABLE
+from matport.regression.verdicts import UNUSABLE, exit_status
 from matport.runtime.arguments import non_negative
 from matport.runtime.errors import MatportError
+from matport.runtime.wording import spelling
 
-STATUS = {UNUSABLE: 2, DIFFERENT: 1, INCONCLUSIVE: 3}
-"""The first of these that occurs decides the exit status."""
 RECORDED = (
     *("path", "fn", "recorded_fn", "producer", "verdict", "cause", "where", "not_compared"),
     *("original_error", "original_error_id", "port_error"),
@@ -69,7 +67,7 @@ def check(args: Namespace) -> int:
         if not args.json:
             print(report, file=sys.stderr if report.verdict == UNUSABLE else sys.stdout, flush=True)
     counts = Counter(report.verdict for report in reports)
-    status = next((status for verdict, status in STATUS.items() if counts[verdict]), 0)
+    status = exit_status(counts)
     if args.json:
         print(json.dumps({"status": status, "cases": list(map(_case_json, reports))}, indent=2))
     elif len(reports) > 1:
@@ -86,8 +84,8 @@ def _reports(paths: list[Path], rtol: float, fn: str | None) -> Iterator[Report]
             cause = f"no cases (.mat files) found in {path}"
             yield Report(str(path), "", UNUSABLE, cause, rtol=rtol)
         for case in cases:
-            report = judge(case, rtol, fn)
-            report.cause = re.sub(r'fn="(.*?)"', r"--as \1", report.cause)
+            with spelling({'fn="NAME"': "--as NAME"}):
+                report = judge(case, rtol, fn)
             yield report
 
 

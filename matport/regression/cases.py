@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from difflib import get_close_matches
 from operator import attrgetter
 from typing import Any
 
@@ -14,9 +13,11 @@ from matport.files.atomic import PathLike
 from matport.files.mat import load_mat
 from matport.files.values import Struct, plain
 from matport.regression.draws import Draw, as_inferred, as_recorded, read_draws
+from matport.regression.renamed import original_of
 from matport.runtime.arguments import random_seed
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import EMStep, fields_of
+from matport.runtime.wording import spelled
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def load_case(path: PathLike, original: str | None = None) -> Case:
     If the recorded function has no port, it is taken as a copy of `original`.
     """
     if original is not None and original not in PORTS:
-        raise MatportError(f'fn="{original}" names no original; there are {", ".join(PORTS)}')
+        raise MatportError(f"{_as(original)} names no original; there are {', '.join(PORTS)}")
     variables = ["fn", "inputs", "outputs", "producer", "seed", "error", "error_id", "draws"]
     found = load_mat(path, variables)
     fn, inputs, outputs = found.get("fn"), found.get("inputs"), found.get("outputs", [])
@@ -114,11 +115,11 @@ def load_case(path: PathLike, original: str | None = None) -> Case:
         )
     recorded, fn = fn, fn if fn in PORTS else original
     if fn is None:
-        alike = [name for name in PORTS if name.lower() in recorded.lower()]
-        nearest = (alike or get_close_matches(recorded, PORTS, 1, 0))[0]
+        counts = {name: port.inputs for name, port in PORTS.items()}
+        hint = _as(original_of(recorded, inputs, outputs, counts) or "NAME")
         raise MatportError(
             f"{path} records {recorded!r}, which has no port. If it is a renamed copy, name its "
-            f'original, as in fn="{nearest}"; there are {", ".join(PORTS)}'
+            f"original, as in {hint}; there are {', '.join(PORTS)}"
         )
     port = PORTS[fn]
     if len(inputs) not in port.inputs:
@@ -141,6 +142,11 @@ def load_case(path: PathLike, original: str | None = None) -> Case:
         recorded_fn=recorded,
         draws=read_draws(found.get("draws", []), f"{path}: draws"),
     )
+
+
+def _as(original: str) -> str:
+    """The argument that names a renamed copy's original."""
+    return spelled('fn="NAME"').replace("NAME", original)
 
 
 def replay(

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from matport.files.atomic import PathLike
 from matport.regression.cases import PORTS, Case, load_case, replay
 from matport.regression.compare import Field, check_rtol, compare, without_extras
+from matport.regression.overflow import after_overflow
 from matport.regression.tolerances import RTOL
-from matport.regression.where import locate
-from matport.regression.why import MATCH, UNUSABLE, explain, original_stopped, port_stopped
+from matport.regression.verdicts import MATCH, UNUSABLE
+from matport.regression.where import where
+from matport.regression.why import explain, original_stopped, port_stopped
 from matport.runtime.errors import MatportError
 
 log = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ class Report:
     cause: str = ""
     """Why the verdict is what it is."""
     where: str = ""
-    """For EM, the first iteration that departs and what happened there."""
+    """For EM, the first iteration that departs. For a hierarchy, whether its tree differs."""
     fields: list[Field] = field(default_factory=list)
     """Every field that was compared."""
     not_compared: list[str] = field(default_factory=list)
@@ -59,24 +61,33 @@ class Report:
             return f"{self.verdict:<12}  {self.cause}"
         name = self.fn if self.recorded_fn in ("", self.fn) else f"{self.recorded_fn} as {self.fn}"
         head = f"{self.verdict:<12}  {self.path}  ({name}"
-        if self.ok:
-            lines = [
-                f"{head}, error {w.relative:.0e})"
-                if (w := self.worst)
-                else f"{head}: {self.cause})"
-            ]
-        else:
+        if not self.ok:
             lines = [f"{head})", *map(str, self.differences)]
-            lines += [f"where: {self.where}"] * bool(self.where) + [f"why: {self.cause}"]
-        lines += [f"not compared: {', '.join(self.not_compared)}"] * bool(self.not_compared)
+            if self.where:
+                lines.append(f"where: {self.where}")
+            lines.append(f"why: {self.cause}")
+        elif self.worst:
+            lines = [f"{head}, error {self.worst.relative:.0e})"]
+            if self.cause:
+                lines.append(self.cause)
+        else:
+            lines = [f"{head}: {self.cause})"]
+        if self.not_compared:
+            lines.append(f"not compared: {', '.join(self.not_compared)}")
         return "\n    ".join(lines)
 
 
 def check_case(path: PathLike, *, rtol: float | None = None, fn: str | None = None) -> Report:
-    """Replay the case file at `path` with `literal=True` and compare every field.
+    """Replay a case file through the port, and compare every field.
 
-    `fn` names the original, if the case records a renamed copy of it. The verdict is "match",
-    "different" or "inconclusive". An unusable case raises MatportError.
+    Args:
+        path: a file that matport_capture.m wrote.
+        rtol: the relative tolerance, by default 1e-9. Labels and counts stay exact.
+        fn: the original's name, if the case records a renamed copy of it.
+
+    Returns:
+        A `Report`, whose verdict is "match", "different" or "inconclusive". An unusable case raises
+        MatportError.
     """
     report = judge(path, check_rtol(rtol), fn)
     if report.verdict == UNUSABLE:
@@ -103,11 +114,16 @@ def judge(path: PathLike, rtol: float, fn: str | None) -> Report:
 
 def _verdict(case: Case, report: Report) -> tuple[str, str]:
     """The verdict and its cause. What was found on the way is added to `report`."""
+    rtol = report.rtol
     try:
         outputs = replay(case)
     except MatportError as error:
         report.port_error = str(error)
-        return port_stopped(case, error)
+        verdict, cause = port_stopped(case, error)
+        if verdict != MATCH and not case.error and (mended := after_overflow(case, None, rtol)):
+            report.fields = mended.fields
+            return mended.verdict, mended.cause
+        return verdict, cause
     if case.error:
         return original_stopped(case, outputs)
     absent = [name for name in PORTS[case.fn].outputs if name not in case.outputs]
@@ -115,8 +131,11 @@ def _verdict(case: Case, report: Report) -> tuple[str, str]:
     case = replace(case, outputs=without_extras(case.outputs, outputs, "", extra))
     report.not_compared = [f"{name} (not recorded)" for name in absent]
     report.not_compared += [f"{name} (not in the port)" for name in extra]
-    report.fields = compare(outputs, case.outputs, rtol=report.rtol)
+    report.fields = compare(outputs, case.outputs, rtol=rtol)
     if not report.differences:
         return MATCH, ""
-    report.where = locate(case, outputs, report.rtol)
-    return explain(case, outputs, report.fields, report.rtol)
+    if judged := after_overflow(case, outputs, rtol):
+        outputs, report.fields = judged.outputs, judged.fields
+    if report.differences:
+        report.where = where(case, outputs, report.fields, rtol)
+    return (judged.verdict, judged.cause) if judged else explain(case, outputs, report.fields, rtol)

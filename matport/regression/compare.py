@@ -63,7 +63,11 @@ def assert_matches(
 ) -> None:
     """Raise AssertionError, listing every differing field, unless a result equals MATLAB's.
 
-    `expected` is a value from `load_mat` or `scipy.io.loadmat`. `name` starts the fields' paths.
+    Args:
+        actual: a port's result.
+        expected: MATLAB's, from `load_mat` or `scipy.io.loadmat`.
+        rtol: the relative tolerance, by default 1e-9. Labels and counts stay exact.
+        name: the word that starts each field's path in the message.
     """
     __tracebackhide__ = True
     different = [
@@ -93,14 +97,9 @@ def without_extras(expected: Any, actual: Any, path: str, extras: list[str]) -> 
 
 
 def _kind(value: Any) -> str:
-    if isinstance(value, dict | list | str):
-        return (
-            "a struct"
-            if isinstance(value, dict)
-            else "text"
-            if isinstance(value, str)
-            else "a cell"
-        )
+    for kind, name in (dict, "a struct"), (list, "a cell"), (str, "text"):
+        if isinstance(value, kind):
+            return name
     return "numeric" if np.asarray(value).dtype.kind in "biuf" else "not real numbers"
 
 
@@ -128,8 +127,10 @@ def _walk(
         for i, pair in enumerate(zip(actual, expected, strict=False), 1):
             yield from _walk(*pair, f"{path}{{{i}}}", {}, rtol)
     elif kinds[0] != "numeric":
-        differs = str(actual) != str(expected)
-        yield Field(path, problem=f"{actual!r} in the port, {expected!r} in the original" * differs)
+        if str(actual) == str(expected):
+            yield Field(path)
+        else:
+            yield Field(path, problem=f"{actual!r} in the port, {expected!r} in the original")
     else:
         yield _arrays(np.asarray(actual), np.asarray(expected, float), path, struct, rtol)
 
@@ -139,7 +140,8 @@ def _same_size(actual: np.ndarray, expected: np.ndarray) -> bool:
     if min(actual.ndim, expected.ndim) < 2:
         return actual.squeeze().shape == expected.squeeze().shape
     longest = max(actual.ndim, expected.ndim)
-    return (actual.shape + (1,) * longest)[:longest] == (expected.shape + (1,) * longest)[:longest]
+    ours, theirs = (array.shape + (1,) * (longest - array.ndim) for array in (actual, expected))
+    return ours == theirs
 
 
 def _arrays(
@@ -164,18 +166,19 @@ def _entries(
     size, error, exact = entry_errors(actual, expected, path, struct)
     relative = np.where(error > 0, error / size, 0.0)
     rule = rule_for(path.rpartition(".")[2])
-    count = int(np.count_nonzero(error > 0 if exact else (relative > rtol) & (error > rule.slack)))
-    count *= count > rule.spare * expected.size or not np.isfinite(error).all()
+    wrong = error > 0 if exact else (relative > rtol) & (error > rule.slack)
+    count = int(np.count_nonzero(wrong))
+    if count <= rule.spare * expected.size and np.isfinite(error).all():
+        count = 0
     worst = np.unravel_index((error if exact else relative).argmax(), expected.shape)
+    has_tolerance = not exact and math.isfinite(error[worst])
     return Field(
         path=path,
         index=subscript(expected.shape, list(map(int, worst))),
         actual=float(actual[worst]),
         expected=float(expected[worst]),
         error=float(error[worst]),
-        tolerance=0.0
-        if exact or math.isinf(error[worst])
-        else max(rtol * float(size[worst]), rule.slack),
+        tolerance=max(rtol * float(size[worst]), rule.slack) if has_tolerance else 0.0,
         count=count,
         relative=count / expected.size if exact else min(float(relative[worst]), 1.0),
     )

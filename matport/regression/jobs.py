@@ -27,6 +27,8 @@ SCRIPTS = {
 }
 START_SECONDS = 120
 """How long the program may take to start. MATLAB may have to wait for a licence server."""
+TRACED_SLOWDOWN = 5
+"""An instrumented call may take this many times as long as a plain one."""
 
 
 class Job(NamedTuple):
@@ -40,7 +42,7 @@ class Job(NamedTuple):
     traced: bool = False
     """Whether that code is instrumented."""
     helpers: Sequence[str] = ()
-    """The originals that it calls. It is skipped if one of them has failed to end."""
+    """Other folders of code. It is skipped if a call in one, or in its own, has failed to end."""
 
 
 def install_scripts(folder: Path) -> None:
@@ -63,7 +65,7 @@ def _struct(job: Job) -> dict[str, object]:
         "code": job.code,
         "entry": job.entry,
         "traced": int(job.traced),
-        "needs": Cell([job.call.fn, *job.helpers]),
+        "needs": Cell([job.code, *job.helpers]),
         "args": Cell([*job.call.inputs, *seed]),
     }
 
@@ -128,7 +130,8 @@ class _Clock:
     def in_time(self) -> bool:
         started = {path.stem for path in self.results.glob("*.started")}
         for job in [job for job in self.waiting if job.name in started]:
-            self.running, self.deadline = job, time.monotonic() + self.timeout
+            seconds = self.timeout * TRACED_SLOWDOWN if job.traced else self.timeout
+            self.running, self.deadline = job, time.monotonic() + seconds
             self.on_start(job)
         self.waiting = [job for job in self.waiting if job.name not in started]
         return time.monotonic() < self.deadline

@@ -25,7 +25,7 @@ for i = 1:numel(prepared.jobs)
     result = fullfile(home, 'results', job.name);
     if exist([result '.started'], 'file')
         if ~exist([result '.ended'], 'file')
-            stuck{end + 1} = job.fn; %#ok<AGROW>
+            stuck{end + 1} = job.code; %#ok<AGROW>
         end
     elseif ~any(ismember(job.needs, stuck))
         if ~strcmp(job.code, code)

@@ -13,6 +13,9 @@ from matport.regression.where import llh_errors
 from matport.runtime.errors import MatportError
 
 REPLAYS = 8
+"""How many times a case is replayed on nudged data."""
+BASELINES = 3
+"""Each of those replays is compared with this many of the runs before it."""
 MARGIN = 30
 """Two draws of the same noise can differ by this factor."""
 
@@ -84,7 +87,7 @@ def noise_floor(
     floor, least = 0.0, df_noise(case, outputs)
     earlier = [outputs]
     for other in replays:
-        for run in earlier[:3]:
+        for run in earlier[:BASELINES]:
             moved = {field.path: field.relative for field in compare(other, run, rtol=rtol)}
             noise = max(moved.get(field.path, 0.0) for field in observed if field.differs)
             if _resembles(observed, moved, least, rtol):
@@ -101,13 +104,13 @@ def _resembles(
 ) -> bool:
     """Whether two noisy runs differ from each other as the port differs from the record.
 
-    They must differ as much in every field that differs. Unless most do, they must also not differ
-    far more, there or elsewhere: a run that sits on a knife edge, but fell the same way in both
-    programs, is no excuse for one wrong number.
+    Noise must be large enough to explain every field that differs. It must also not be far larger
+    than what was seen, unless most fields differ. Otherwise a run that could have gone another way
+    altogether, but went the same way in both programs, would excuse one wrong number.
     """
     pairs = [(field, moved.get(field.path, 0.0)) for field in observed]
     if any(field.differs and field.relative > MARGIN * max(noise, least) for field, noise in pairs):
         return False
-    return sum(field.differs for field in observed) > len(observed) / 2 or all(
-        noise <= MARGIN**2 * max(field.relative, rtol) for field, noise in pairs
-    )
+    if sum(field.differs for field in observed) > len(observed) / 2:
+        return True
+    return all(noise <= MARGIN**2 * max(field.relative, rtol) for field, noise in pairs)

@@ -41,12 +41,9 @@ def _mean_scale(means: Floats, struct: Mapping[str, Any]) -> Floats | float:
 
 
 def _typical(values: Floats, struct: Mapping[str, Any]) -> float:
+    """The median size of the entries that are not 0."""
     sizes = np.abs(values[values != 0])
-    return (
-        float(np.partition(sizes, (sizes.size - 1) // 2)[(sizes.size - 1) // 2])
-        if sizes.size
-        else 0.0
-    )
+    return float(np.quantile(sizes, 0.5, method="lower")) if sizes.size else 0.0
 
 
 class Rule(NamedTuple):

@@ -4,7 +4,7 @@ The calls are added to the lines that are there, so the copy keeps the file's li
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from matport.tracing import mfile
 from matport.tracing.mblocks import Site, loop_index
@@ -23,15 +23,28 @@ def instrumented(source: str, sites: Sequence[Site], first: int = 1) -> str:
     """The same program, noting each statement that it reaches and each value that it assigns.
 
     Args:
-        source: the file's text.
+        source: the file's text, without `parfor`.
         sites: its statements, from `mblocks.sites`. The notes name them by number.
         first: the number of the first of them.
     """
+    numbers = {site.statement: number for number, site in enumerate(sites, first)}
+    return _rewritten(source, numbers, lambda s, code: _noted(s, code, numbers[s]))
+
+
+def without_parfor(source: str) -> str:
+    """The same program with `for` in place of `parfor`, for which MATLAB would start workers."""
+    loops = [statement for statement in mfile.statements(source) if statement.word == "parfor"]
+    return _rewritten(source, loops, _as_for)
+
+
+def _rewritten(
+    source: str, statements: Iterable[Statement], rewrite: Callable[[Statement, str], str]
+) -> str:
+    """The source with new code for some of its statements."""
     pieces, position = [], 0
-    for number, site in enumerate(sites, first):
-        statement = site.statement
+    for statement in statements:
         code = source[statement.start : statement.end]
-        pieces += [source[position : statement.start], _noted(statement, code, number)]
+        pieces += [source[position : statement.start], rewrite(statement, code)]
         position = statement.end
         if not ENDED.match(source, position):  # as in `if (a) b = 1 end`
             pieces.append(";")
@@ -48,8 +61,6 @@ def _noted(statement: Statement, code: str, number: int) -> str:
     if statement.word in ("if", "while"):
         return f"{reached}; {code}, {entered}"
     if index := loop_index(statement):
-        if statement.word == "parfor":
-            code = _as_for(statement)
         return f"{reached}; {code}, matport_note({-number}, '{index}', {index})"
     if not statement.targets:
         return f"{reached}; {code}"
@@ -58,12 +69,12 @@ def _noted(statement: Statement, code: str, number: int) -> str:
     return "; ".join([reached, code, *notes])
 
 
-def _as_for(parfor: Statement) -> str:
-    """`parfor (k = 1:K, workers)` as `for k = 1:K`, whose passes run in turn and in one process."""
+def _as_for(parfor: Statement, code: str) -> str:
+    """`parfor k = 1:K` or `parfor (k = 1:K, workers)` as `for k = 1:K`, on as many lines."""
     tokens = parfor.tokens[1:]
-    if tokens[0] != "(":
-        return "for" + parfor.text.removeprefix("parfor")
-    return "for " + "".join(mfile.split_list(tokens[1:-1])[0])
+    if tokens[:1] != ("(",):
+        return code.removeprefix("par")
+    return "for " + "...\n" * code.count("\n") + "".join(mfile.split_list(tokens[1:-1])[0])
 
 
 def _assigned(number: int, target: str, deletes: bool) -> str:

@@ -11,8 +11,8 @@ function never = matport_note(number, name, value, varargin)
 
 persistent file left busy
 % A run is cut short once it has made this many notes. A large value counts as several.
-MOST_NOTES = 40000;
-VALUES_PER_NOTE = 50;
+MOST_NOTES = 120000;
+VALUES_PER_NOTE = 100;
 
 if nargout > 0
     never = false;

@@ -15,7 +15,7 @@ from matport.tracing.records import Record
 from matport.tracing.tags import Tag, listed
 from matport.tracing.watch import Event, watch
 
-MOST_STEPS = 40_000
+MOST_STEPS = 120_000
 """As many as matport_note.m makes notes, so the port goes further than any instrumented run."""
 PROBES = (0.5, 3, 20)
 """A function is compared by its values at these points, as in matport_note.m."""
@@ -80,12 +80,15 @@ def _frozen(value: Any) -> Any:
 
 
 class Mismatch(NamedTuple):
-    """How a record differs from the port's variable. Each part is text for a message."""
+    """How a record differs from the port's variable: in a number, or as a few words say."""
 
     entry: str
     """The subscript of the entry that differs most, such as `(2,1)`, if there are several."""
-    recorded: str
-    port: str
+    recorded: float | str
+    port: float | str
+
+
+NO_SUCH_PART = Mismatch("", "assigned", "not assigned")
 
 
 def mismatch(record: Record, value: Any, tolerance: float, exception: str = "") -> Mismatch | None:
@@ -98,9 +101,9 @@ def mismatch(record: Record, value: Any, tolerance: float, exception: str = "") 
         exception: the reason, if the port's docstring lists the line under "Differs".
     """
     try:
-        value = part_named(value, record.name)
+        value = _part_named(value, record.name)
     except (AttributeError, LookupError, TypeError):
-        return Mismatch("", "assigned", "not assigned")
+        return NO_SUCH_PART
     theirs, ours = np.array(record.values, float), _assigned_part(value, record)
     if ours is None:
         shape = (len(value),) if isinstance(value, list) else np.shape(value)
@@ -121,18 +124,18 @@ def mismatch(record: Record, value: Any, tolerance: float, exception: str = "") 
     if (error <= tolerance).all():
         return None
     worst = int(error.argmax())
-    return Mismatch(_entry(record, worst), f"{theirs[worst]:.12g}", f"{ours[worst]:.12g}")
+    return Mismatch(_entry(record, worst), float(theirs[worst]), float(ours[worst]))
 
 
 def has_room(value: Any, record: Record) -> bool:
     """Whether the port's value has all the entries that the record assigned."""
     try:
-        return _assigned_part(part_named(value, record.name), record) is not None
+        return _assigned_part(_part_named(value, record.name), record) is not None
     except (AttributeError, LookupError, TypeError):
         return False
 
 
-def part_named(value: Any, name: str) -> Any:
+def _part_named(value: Any, name: str) -> Any:
     """The part of a variable that a MATLAB name such as `Clusters_Params{2}.weight` stands for."""
     for cell, field in re.findall(r"\{(\d+)\}|\.(\w+)", name):
         if cell:
@@ -182,7 +185,7 @@ def _numbers(value: Any) -> Floats:
 
 def _in_order_of_appearance(labels: Floats) -> Floats:
     _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
-    return first[inverse] + 1.0
+    return first[inverse].astype(float) + 1
 
 
 def _entry(record: Record, position: int) -> str:

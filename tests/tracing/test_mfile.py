@@ -5,7 +5,7 @@ from helpers import needs_octave
 from support import octave
 
 from matport.tracing import mblocks, mfile
-from matport.tracing.instrument import instrumented
+from matport.tracing.instrument import instrumented, without_parfor
 from matport.tracing.records import read_notes
 
 
@@ -87,6 +87,7 @@ def test_nothing_is_put_where_matlab_allows_no_statement():
         "function y = f(x)\narguments\n  x (1,1) double = 1\nend\n"
         "parfor (k = 1:3, 2)\n  y(k) = x;\nend\nswitch x\n  case 1\nend\nend\n"
     )
+    source = without_parfor(source)
     lines = instrumented(source, mblocks.sites(source)).splitlines()
     assert lines[:4] == source.splitlines()[:4] and lines[8] == "  case 1"
     assert lines[4].startswith("matport_note(2); for k=1:3,") and lines[7].endswith("switch x")

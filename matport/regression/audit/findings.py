@@ -1,0 +1,159 @@
+"""Turn the instrumented runs of one of the user's files into the place that its report names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from matport.regression.audit.cause import CHANGED, ERROR, LOOP, MISSING, Cause
+from matport.regression.audit.doubts import reads
+from matport.regression.audit.locate import locate
+from matport.regression.audit.outcomes import ENDLESS, Outcome
+from matport.regression.audit.report import FunctionReport
+from matport.regression.audit.story import Story
+from matport.regression.audit.workspace import Subject, sites_of, sources_of
+from matport.regression.cases import load_case
+from matport.regression.jobs import result
+from matport.regression.tolerances import RTOL
+from matport.regression.verdicts import UNUSABLE
+from matport.runtime.errors import MatportError
+from matport.tracing import mblocks
+from matport.tracing.mblocks import LOOPS, Site
+from matport.tracing.mfile import names_in, root
+from matport.tracing.records import read_notes
+
+SINGLE_RTOL = 1e-4
+"""The tolerance inside the SRFunc files, which compute in single from their features on."""
+FINEST_RTOL = 1e-12
+"""About what a port and its original differ by."""
+GROWTH = 1000
+"""How much a difference may grow between its statement and the outputs, and still be seen."""
+
+
+def with_place(
+    report: FunctionReport, work: Path, subject: Subject, outcomes: Sequence[Outcome]
+) -> tuple[FunctionReport, set[str]]:
+    """The report with the statement that most of these calls blame, and the names that it uses."""
+    sources = sources_of(work, subject)
+    sites = sites_of(sources)
+    found = []
+    for outcome in outcomes:
+        story = _story(work, subject, sites, outcome)
+        if story and (cause := _cause(story, outcome)):
+            found.append((cause, story, outcome))
+    if not found:
+        return report, set()
+    votes = Counter(cause.site for cause, _, _ in found)
+    cause, story, outcome = max(found, key=lambda entry: votes[entry[0].site])
+
+    site = cause.site
+    line, text = site.statement.line, site.statement.text
+    if cause.kind == MISSING:
+        line, text = _gap_after(site, cause.variable, sources[site.file], sites)
+    loops = story.loops_at(cause.time, site)
+    entry, value, original_value = cause.mismatch or ("", None, None)
+    located = replace(
+        report,
+        file=site.file,
+        line=line,
+        text=text.encode("utf-8", "surrogateescape").decode("utf-8", "replace"),
+        kind=cause.kind,
+        original=subject.fn,
+        original_line=_original_line(subject.fn, cause.original_line),
+        variable=cause.variable,
+        entry=entry,
+        value=value,
+        original_value=original_value,
+        iteration=loops[0][1] if loops else None,
+        loops=", ".join(f"pass {n}" if name == "pass" else f"{name} = {n}" for name, n in loops),
+        uses=[] if cause.kind in (MISSING, ERROR) else _own_variables(story, cause),
+        call=outcome.call.name,
+        cause=outcome.cause,
+    )
+    return located, set() if cause.kind == MISSING else names_in(site.statement.tokens)
+
+
+def _story(work: Path, subject: Subject, sites: list[Site], outcome: Outcome) -> Story | None:
+    """The instrumented run of a call, if it was made."""
+    name = subject.job(outcome.call, traced=True).name
+    try:
+        case = load_case(result(work, name, ".mat"), subject.fn)
+        notes = read_notes(result(work, name, ".notes"), sites)
+    except (MatportError, OSError):
+        return None
+    if not notes:
+        return None
+    rtol = min(max(outcome.worst.relative / GROWTH, FINEST_RTOL), RTOL) if outcome.worst else RTOL
+    return Story(case, sites, notes, SINGLE_RTOL if subject.fn.startswith("SRFunc") else rtol)
+
+
+def _cause(story: Story, outcome: Outcome) -> Cause | None:
+    last, site = len(story.notes) - 1, story.notes[-1].site
+    if outcome.verdict == UNUSABLE:
+        return Cause(last, ERROR, site)
+    if outcome.verdict == ENDLESS:
+        return _endless_loop(story)
+    return locate(story) or _last_assignment(story, outcome)
+
+
+def _endless_loop(story: Story) -> Cause | None:
+    """The innermost loop that was running all through the second half of the notes."""
+    late = story.notes[len(story.notes) // 2 :]
+    restarted = {note.site for note in late if not note.entered}
+    loops = [note.site for note in late if note.site.word in LOOPS and note.site not in restarted]
+    if not loops:
+        return None
+    loop = max(loops, key=lambda site: len(site.within))
+    counterpart = story.counterparts.get((loop, ""))
+    return Cause(len(story.notes) - 1, LOOP, loop, counterpart and counterpart.line)
+
+
+def _last_assignment(story: Story, outcome: Outcome) -> Cause | None:
+    """If every value agreed, the output differs in its form, as a row does from a column."""
+    if not outcome.worst or story.case.error:
+        return None
+    path = re.sub(r"\{\d+\}", "", outcome.worst.path).split(".")
+    for time in reversed(story.pairs):
+        note = story.notes[time]
+        counterpart = story.counterpart(note)
+        if note.record and counterpart and list(counterpart.path) == path[: len(counterpart.path)]:
+            return Cause(time, CHANGED, note.site, counterpart.line, note.record.name)
+    return None
+
+
+def _gap_after(site: Site, variable: str | None, source: str, sites: list[Site]) -> tuple[int, str]:
+    """Where a missing statement belongs: at a comment that looks like it, or the next statement."""
+    later = [s for s in sites[sites.index(site) + 1 :] if s.file == site.file]
+    lines = source.split("\n")
+    end = later[0].statement.line if later else len(lines) + 1
+    start = source.count("\n", 0, site.statement.end) + 2
+    looks_like = re.compile(rf"\s*[%#].*\b{variable}\b.*=" if variable else r"\s*[%#]+\s*if\b")
+    for number in range(start, end):
+        if looks_like.match(lines[number - 1]):
+            return number, lines[number - 1].strip()
+    for number in range(start, min(end, len(lines)) + 1):  # it may be an `end`, which is no site
+        if re.match(r"\s*[^\s%#]", lines[number - 1]):
+            return number, lines[number - 1].strip()
+    return site.statement.line, site.statement.text
+
+
+def _own_variables(story: Story, cause: Cause) -> list[str]:
+    """What the blamed statement reads that could not be compared. The edit may be in those."""
+    compared = {name for _, name in story.counterparts}
+    compared |= set(mblocks.signature(story.main.statement)[0])
+    wanted = names_in(reads(cause.site)) - compared
+    lines = {
+        name: note.site.statement.line
+        for note in story.notes[: cause.time + 1]
+        if note.record and note.assigns and (name := root(note.record.name)) in wanted
+        if note.site.function is cause.site.function and note.site is not cause.site
+    }
+    return [f"{name} (line {line})" for name, line in lines.items()]
+
+
+def _original_line(fn: str, line: int | None) -> int | None:
+    """SRFunc_MMPM_G.m shares its port with SRFunc_MMPM_S.m, whose line numbers the port has."""
+    if fn != "SRFunc_MMPM_G" or line is None or line <= 9:
+        return line
+    return line + 2 if 11 <= line <= 24 else line + 1

@@ -1,0 +1,195 @@
+"""Find the statement that is to blame for a copy's wrong outputs.
+
+The first value that differs from the port's need not be the one. A harmless rewrite has other
+values on the way, and then arrives at the right ones. So this follows the run with a list of the
+variables that are wrong, each with its cause. A statement that gets a wrong value from wrong
+variables inherits their cause, and one that gets it from right variables is a new cause. A right
+value clears its variable. The answer is the earliest cause that is left in the outputs.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from matport.regression.audit.cause import ADDED, CHANGED, ERROR, MISSING, Cause, earliest
+from matport.regression.audit.decisions import statement_before, wrong_turn
+from matport.regression.audit.doubts import Doubt, Doubts, Variable
+from matport.regression.audit.story import Story
+from matport.regression.cases import PORTS
+from matport.tracing.mblocks import CONDITIONS, Site, signature
+from matport.tracing.mfile import root
+from matport.tracing.port_steps import NO_SUCH_PART, Mismatch, mismatch
+from matport.tracing.records import Note, Record
+
+CUT_SHORT = "matport:cutShort"
+"""The error with which matport_note.m ends a very long run."""
+
+
+def locate(story: Story) -> Cause | None:
+    """The departure that made the outputs wrong, or made the copy stop. None if none was seen."""
+    return _Follower(story).blame()
+
+
+class _Follower:
+    def __init__(self, story: Story) -> None:
+        self.story, self.doubts = story, Doubts()
+        self.inputs, self.outputs = signature(story.main.statement)
+        self.known: dict[Variable, tuple[Any, int | None]] = {
+            (story.main, name): (value, None)
+            for name, value in zip(self.inputs, story.case.inputs, strict=False)
+        }
+        """What each variable holds in the port, and the line that put it there."""
+        self.calls: list[tuple[Site | None, Site]] = [(story.main, story.main)]
+        """The functions that are running, each with the statement that it has reached."""
+        self.returned: Cause | None = None
+        """Why the result of a function of the user's is wrong, while its caller takes it."""
+        self.last_paired = -1
+        self.wrong_turn = cache(self._wrong_turn)
+
+    def blame(self) -> Cause | None:
+        story = self.story
+        stopped = story.case.error is not None
+        last_paired = max(story.pairs, default=-1)
+        for time in range(-1, len(story.notes)):
+            if time >= 0:
+                self._follow(time, story.notes[time])
+            if not (stopped and time == last_paired):  # then the rest was missed because it stopped
+                for step in story.missed.get(time, []):
+                    self._miss(time, step)
+
+        if stopped and story.case.error_id != CUT_SHORT:
+            return self._why_stopped()
+        outputs = self.outputs[: len(PORTS[story.case.fn].outputs)]
+        in_outputs = None if stopped else self.doubts.cause_of(story.main, outputs)
+        return in_outputs or self.doubts.earliest()
+
+    def _follow(self, time: int, note: Note) -> None:
+        self._enter_or_leave(note)
+        if not note.record or not note.assigns:
+            return
+        site, record = note.site, note.record
+        variable = site.function, root(record.name)
+        inherited = earliest(self.doubts.read_by(site), self.returned)
+        found = self.story.pairs.get(time)
+        if found is None:
+            cause = inherited or self._added(time, site, record)
+        elif found.agrees:
+            cause = None
+        else:
+            cause = inherited or self._changed(time, note)
+        self.doubts.assign(site.function, record, cause)
+        if found and found.step is not None:
+            counterpart = self.story.counterpart(note)
+            value = self.story.run.steps[found.step].value
+            self.known[variable] = value, counterpart and counterpart.line
+            self.last_paired = time
+
+    def _enter_or_leave(self, note: Note) -> None:
+        """Carry doubts into and out of the functions that the user has written."""
+        function, running = note.site.function, [function for function, _ in self.calls]
+        if function not in running:
+            cause = earliest(self.doubts.read_by(self.calls[-1][1]), self.returned)
+            self.doubts.forget(function)
+            for name in signature(function.statement)[0] if function and cause else []:
+                assert cause
+                self.doubts.add((function, name), Doubt(cause, name, whole=False))
+            self.calls.append((function, note.site))
+        if note.record is None:
+            self.returned = None
+        while self.calls[-1][0] is not function:
+            left, _ = self.calls.pop()
+            results = signature(left.statement)[1] if left else []
+            self.returned = earliest(self.returned, self.doubts.cause_of(left, results))
+        self.calls[-1] = function, note.site
+
+    def _changed(self, time: int, note: Note) -> Cause:
+        """A statement with a counterpart has gone wrong, though all that it reads is right."""
+        story = self.story
+        step, wrong = story.pairs[time]
+        if (step is None or self._skips_steps(step)) and (
+            turn := self.wrong_turn(self.last_paired)
+        ):
+            return turn
+        counterpart = story.counterpart(note)
+        assert counterpart and note.record
+        time = self._inside_own_function(time)
+        site, record = story.notes[time].site, story.notes[time].record or note.record
+        wrong = wrong or NO_SUCH_PART
+        return Cause(time, CHANGED, site, counterpart.line, record.name, wrong)
+
+    def _skips_steps(self, step: int) -> bool:
+        """Whether the port made other assignments first, which the copy has and never made."""
+        story = self.story
+        previous = story.pairs[self.last_paired].step if self.last_paired >= 0 else None
+        between = range(0 if previous is None else previous + 1, step)
+        return any(story.run.steps[other].name and story.site_for(other) for other in between)
+
+    def _inside_own_function(self, time: int) -> int:
+        """If an assignment only takes the result of the user's function, when that went wrong."""
+        notes, record = self.story.notes, self.story.notes[time].record
+        start = time
+        while notes[start].site is not notes[time].site or notes[start].record:
+            start -= 1
+        inside = [
+            (earlier, note.record)
+            for earlier, note in enumerate(notes[start:time], start)
+            if note.record and note.assigns and note.site is not notes[time].site
+        ]
+        assert record
+        same = [t for t, other in inside if np.array_equal(other.values, record.values, True)]
+        return same[0] if same else time
+
+    def _added(self, time: int, site: Site, record: Record) -> Cause | None:
+        """A statement without a counterpart is a cause if it spoils a variable of the port's."""
+        variable = site.function, root(record.name)
+        if variable not in self.known or self.story.counterparts.get((site, variable[1])):
+            return None
+        value, line = self.known[variable]
+        wrong = _differs(record, value, self.story.rtol)
+        if wrong is None or wrong is NO_SUCH_PART:
+            return None
+        time = self._inside_own_function(time)
+        return Cause(time, ADDED, self.story.notes[time].site, line, record.name, wrong)
+
+    def _miss(self, time: int, step: int) -> None:
+        """The port has made an assignment that the copy did not."""
+        story = self.story
+        tag, variable = story.run.steps[step].tag, story.name_in_copy(step)
+        line = tag.cites[0]
+        cause = self.wrong_turn(time) if story.site_for(step) else None
+        cause = cause or Cause(time + 1, MISSING, statement_before(story, line), line, variable[1])
+        fields = tag.targets[0].partition("[")[0].partition(".")
+        name = variable[1] + (fields[1] + fields[2] if len(tag.targets) == 1 else "")
+        self.doubts.add(variable, Doubt(cause, name, whole=tag.whole))
+
+    def _wrong_turn(self, time: int) -> Cause | None:
+        """A decision that differs because it reads a wrong variable has that variable's cause."""
+        turn = wrong_turn(self.story, time)
+        if turn and turn.kind != MISSING:
+            return self.doubts.read_by(turn.site) or turn
+        return turn
+
+    def _why_stopped(self) -> Cause | None:
+        """The copy has raised an error where the port goes on."""
+        story = self.story
+        if not story.notes:
+            return None
+        time, site = len(story.notes) - 1, story.notes[-1].site
+        for step in story.missed.get(self.last_paired, []):
+            if story.site_for(step):
+                break
+            self._miss(self.last_paired, step)
+        guards = [head for head in site.within[-1:] if head.word in CONDITIONS]
+        inherited = earliest(*map(self.doubts.read_by, [site, *guards]))
+        turn = self.wrong_turn(self.last_paired)
+        if turn and not (turn.site in guards and turn.mismatch):
+            turn = None
+        lines = [other.line for (at, _), other in story.counterparts.items() if at is site]
+        variable = next(map(root, site.statement.targets), None)
+        return inherited or turn or Cause(time, ERROR, site, min(lines, default=None), variable)
+
+
+def _differs(record: Record, value: Any, rtol: float) -> Mismatch | None:
+    sizes = np.abs(record.values)
+    return mismatch(record, value, rtol * np.max(sizes, where=np.isfinite(sizes), initial=0))

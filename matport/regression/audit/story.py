@@ -1,0 +1,135 @@
+"""One instrumented run of a copy, laid beside the port's run on the same call."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from matport.regression.cases import Case, replay
+from matport.tracing.counterparts import Counterpart, as_original, counterparts
+from matport.tracing.mblocks import LOOPS, Site
+from matport.tracing.mfile import root
+from matport.tracing.pairing import Pair, merged_passes, pair
+from matport.tracing.port_steps import run_port
+from matport.tracing.records import Note, Record
+from matport.tracing.tags import listed
+
+
+class Story:
+    """A *time* is a position among the copy's notes, and a *step* one among the port's steps."""
+
+    def __init__(self, case: Case, sites: Sequence[Site], notes: list[Note], rtol: float) -> None:
+        self.case, self.notes, self.rtol = case, notes, rtol
+        self.main = sites[0]
+        """The first line of the copy's function."""
+        self.run = run_port(lambda: replay(case))
+        self.sites = _with_helpers_in_line(sites, notes)
+        self.counterparts = counterparts(self.sites, self.run.source, notes, self.run.steps)
+        self.site_of = {(c.line, c.name): site for (site, _), c in self.counterparts.items()}
+        """The copy's statement for each of the original's lines and variables that has one."""
+
+        records = merged_passes(self._records(), listed(self.run.source, "At once"))
+        starts = {i for i, time in enumerate(records) if self._starts_a_pass(time)}
+        pairs = pair(list(records.values()), self.run, rtol, starts)
+        self.pairs: dict[int, Pair] = dict(zip(records, pairs, strict=True))
+        """For the time of each assignment that has a counterpart, how it compares."""
+
+    def counterpart(self, note: Note) -> Counterpart | None:
+        name = root(note.record.name) if note.record and note.assigns else ""
+        return self.counterparts.get((note.site, name))
+
+    def site_for(self, step: int) -> Site | None:
+        """The copy's statement that stands for a step of the port, if it has one."""
+        tag, name = self.run.steps[step][:2]
+        return next((self.site_of[n, name] for n in tag.cites if (n, name) in self.site_of), None)
+
+    def name_in_copy(self, step: int) -> tuple[Site | None, str]:
+        """The function that has the variable which a step assigns, and its name there."""
+        name = self.run.steps[step].name
+        found = [part for part, other in self.counterparts.items() if other.name == name]
+        site, name = next((p for p in found if p[0] is self.site_for(step)), None) or (
+            found[0] if found else (self.main, name)
+        )
+        return site.function, name
+
+    @cached_property
+    def missed(self) -> dict[int, list[int]]:
+        """The port's assignments that the copy never made, by the time of the one before them."""
+        time_of = {step: time for time, (step, _) in self.pairs.items()}
+        missed, time = defaultdict(list), -1
+        for position, step in enumerate(self.run.steps):
+            if position in time_of:
+                time = time_of[position]
+            elif step.name:
+                missed[time].append(position)
+        return missed
+
+    def loops_at(self, time: int, site: Site) -> list[tuple[str, float]]:
+        """For each loop around a statement, its index and that one's value, or ("pass", count)."""
+        loops = []
+        for head in [head for head in site.within if head.word in LOOPS]:
+            passes = []
+            for note in reversed(self.notes[: time + 1]):
+                if note.site is head and not note.entered:
+                    break
+                if note.site is head:
+                    passes.append(note)
+            index = passes[0].record if passes else None
+            if index and len(index.values) == 1:
+                value = index.values[0]
+                loops.append((index.name, int(value) if value.is_integer() else value))
+            elif passes:
+                loops.append(("pass", len(passes)))
+        return loops
+
+    def _records(self) -> dict[int, Record]:
+        """The assignments that have counterparts, by time, with the original's lines and names."""
+        records = {}
+        for time, note in enumerate(self.notes):
+            if note.record and note.assigns and (counterpart := self.counterpart(note)):
+                records[time] = as_original(note.record, counterpart)
+        if self.case.fn == "SRFunc_MMPM_G":
+            return {time: _one_column_of_means(record) for time, record in records.items()}
+        return records
+
+    def _starts_a_pass(self, time: int) -> bool:
+        """Whether the assignment at this time is the first that was compared in a loop's pass."""
+        for earlier in range(time - 1, -1, -1):
+            note = self.notes[earlier]
+            if note.entered and note.site.word in LOOPS:
+                return True
+            if note.assigns and self.counterpart(note):
+                break
+        return False
+
+
+def _one_column_of_means(record: Record) -> Record:
+    """SRFunc_MMPM_G.m repeats `Means_LR` for each patch, and the body that its port shares not."""
+    if record.name != "Means_LR" or record.places:
+        return record
+    rows = record.size[0]
+    return record._replace(size=[rows, 1], values=record.values[:rows])
+
+
+def _with_helpers_in_line(sites: Sequence[Site], notes: Sequence[Note]) -> list[Site]:
+    """The main function's statements, each after those of the functions that it was first to call.
+
+    So a passage that was moved to a new function stands where the original has it.
+    """
+
+    def innermost(site: Site) -> Site | None:
+        return next((head for head in reversed(site.within) if head.word == "function"), None)
+
+    main, caller = sites[0], sites[0]
+    called: dict[Site | None, Site] = {}
+    for note in notes:
+        if innermost(note.site) is main:
+            caller = note.site
+        else:
+            called.setdefault(innermost(note.site), caller)
+    ordered = []
+    for site in sites:
+        if site is main or innermost(site) is main:
+            functions = [function for function in called if called[function] is site]
+            ordered += [s for function in functions for s in sites if innermost(s) is function]
+            ordered.append(site)
+    return ordered
