@@ -21,6 +21,7 @@ from matport.wplr import wplr
 __version__ = "0.2.0"
 
 __all__ = [
+    "AuditReport",
     "DeviationWarning",
     "MBHCFit",
     "MatportError",
@@ -28,6 +29,7 @@ __all__ = [
     "Trace",
     "annihilate_comp",
     "assert_matches",
+    "audit",
     "bd_vmfmm",
     "check_case",
     "fit_mbhc",
@@ -43,6 +45,7 @@ __all__ = [
     "loggausspdf",
     "logstudentpdf",
     "logsumexp",
+    "prepare_audit",
     "save_mat",
     "smm_em",
     "trace",
@@ -51,6 +54,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from matport.files.mat import load_mat, save_mat
+    from matport.regression.audit import AuditReport, audit, prepare_audit
     from matport.regression.check import check_case
     from matport.regression.compare import assert_matches
     from matport.tracing.steps import Trace, trace
@@ -62,15 +66,18 @@ if TYPE_CHECKING:
 
 # Imported on first use. The ports cannot be: each function has to replace its module's name here.
 _DEFERRED = {
+    "AuditReport": "regression.audit",
     "MBHCFit": "workflows.directions.result",
     "SMMFit": "workflows.student.result",
     "Trace": "tracing.steps",
     "assert_matches": "regression.compare",
+    "audit": "regression.audit",
     "check_case": "regression.check",
     "fit_mbhc": "workflows.directions.fit",
     "fit_smm": "workflows.student.fit",
     "load_fit": "workflows.saved",
     "load_mat": "files.mat",
+    "prepare_audit": "regression.audit",
     "save_mat": "files.mat",
     "trace": "tracing.steps",
 }

@@ -11,7 +11,8 @@ from matport.regression.cases import load_case
 from matport.workflows.samples import labelled, von_mises_fisher
 
 CASES = sorted(GOLDEN.glob("*.mat"))
-needs_octave = pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed")
+HAS_OCTAVE = shutil.which("octave-cli") is not None
+needs_octave = pytest.mark.skipif(not HAS_OCTAVE, reason="Octave is not installed")
 
 MIXTURE = {"priors": [0.5, 0.3, 0.2], "centers": np.eye(3), "kappas": [30, 40, 50]}
 CAMERA = {"fx": 130, "fy": 130, "cx": 79.5, "cy": 59.5}

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from examples import code_blocks, run_python
-from helpers import golden, needs_octave
+from helpers import HAS_OCTAVE, MIXTURE, golden, needs_octave, room
 from PIL import Image
 from support import octave
 from support.originals import GOLDEN, ROOT
@@ -22,6 +22,14 @@ from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 CAPTURES = {"case.mat": "SMM_EM-converges", "seeded.mat": "bd_vmfmm-seeded"}
+MY_LOGSUMEXP = """function s = logsumexp(x, dim)
+if nargin < 2, dim = max([1, find(size(x) > 1, 1)]); end
+top = max(x, [], dim);
+shifted = log(sum(exp(x - top), dim));
+shifted(~isfinite(top)) = 0;
+s = top + shifted;
+end
+"""
 
 
 @pytest.fixture
@@ -37,10 +45,16 @@ def readers_files(cli):
             Image.fromarray(pixels).save(name)
     for name, case in CAPTURES.items():
         shutil.copy(GOLDEN / f"{case}.mat", name)
+    mp.save_mat("Samples_10000_3_Class_nws_mixture.mat", mixture=MIXTURE)
+    Image.fromarray(room()[0]).save("depth.png")
+    Path("my_project").mkdir()
+    Path("my_project/logsumexp.m").write_text(MY_LOGSUMEXP)
 
 
 @each_page
 def test_python_examples_print_what_the_page_shows(page, readers_files):
+    if page.name == "audit.md" and not HAS_OCTAVE:
+        pytest.skip("Octave is not installed")
     outputs = list(run_python(page))
     assert [printed for printed, _ in outputs] == [shown for _, shown in outputs]
     assert all((ROOT / "docs/images" / picture).exists() for picture in Path().glob("*.png"))
@@ -51,6 +65,8 @@ def test_commands_run_and_tools_have_the_options_shown(page, readers_files, cli)
     scripts = "".join(code for language, code in code_blocks(page) if language == "sh")
     for command in re.split(r"\n| && ", scripts):
         program, *args = shlex.split(command) or ["pip"]
+        if command.startswith("matport audit") and not HAS_OCTAVE:
+            continue
         if program == "matport":
             assert cli(*args)[0] == 0, command
         elif program == "python" and args[0].startswith("tools/"):  # these need the originals
