@@ -50,7 +50,7 @@ def plot_sphere(
         # Cluster k has the same colour in every picture.
         k = name if isinstance(name, int) else i + 1
         dots = {"marker": style.marker(k), "color": style.colour(k), "s": 7, "linewidths": 0}
-        for side, alpha in (~near, 0.2), (near, 0.9):
+        for side, alpha in (~near, 0.3), (near, 0.9):
             points = vectors[shown & side & (group == i)]
             view.scatter(*points.T, alpha=alpha, depthshade=False, **dots)
         if name != "":
@@ -97,14 +97,12 @@ def _labelled_directions(fit: Any, labels: ArrayLike | None) -> tuple[Floats, np
 
 
 def _axes(ax: Any, plot: str, three_d: bool = False) -> Any:
-    if ax is not None and not isinstance(ax, Axes):
-        hint = "; name labels as labels=..." if three_d else ""
-        raise MatportError(f"ax of {plot} must be matplotlib axes, not {type(ax).__name__}{hint}")
-    if ax is not None and three_d and ax.name != "3d":
+    ax = style.axes(ax, projection="3d" if three_d else None)
+    if three_d and ax.name != "3d":
         raise MatportError(f"{plot} needs 3-D axes: figure.add_subplot(projection='3d')")
-    if ax is not None and not three_d and ax.name == "3d":
+    if not three_d and ax.name == "3d":
         raise MatportError(f"{plot} needs flat axes, not 3-D ones")
-    return style.axes(ax, projection="3d" if three_d else None)
+    return ax
 
 
 def _require_fit(fit: Any, plot: str) -> None:

@@ -15,8 +15,10 @@ from matport.runtime.structs import VMFStep
 from matport.runtime.wording import spelled
 from matport.workflows import observations
 from matport.workflows.directions import rows as directions
-from matport.workflows.directions import runs
 from matport.workflows.directions.result import MBHCFit, most_probable
+from matport.workflows.directions.rows import Directions
+from matport.workflows.directions.runs import Request, authors_run, searched_run
+from matport.workflows.directions.sample import SAMPLE_ROWS
 
 CRITERIA = ("BIC", "ICL", "AIC", "Beta_min")
 
@@ -50,40 +52,26 @@ def fit_mbhc(
     Returns:
         An `MBHCFit`, which holds what the ports compute from `start` on the rows marked `used`.
     """
-    literal, normalize, name = bool(literal), bool(normalize), spelled("vectors")
-    table = observations.table(vectors, name, holes=not literal)
-    directions.refuse_depth_map(table.values, name)
-    require_three_columns(table.values, name)
-    white = 0.0 if literal else directions.normal_map_white(table.values)
-    rows = directions.prepared(
-        table.values, name, white=white, normalize=normalize, literal=literal
-    )
-    V = rows.vectors if rows.present.all() else rows.vectors[rows.present]
-    if not V.any():
-        raise MatportError(f"every row of {name} is zero or NaN, so there are no directions")
-    if len(V) < 3:
-        raise MatportError(f"{name} must have at least 3 directions, but has {len(V)}")
-
+    literal, normalize = bool(literal), bool(normalize)
+    rows, white, columns, image_shape = _read(vectors, normalize, literal)
+    N = int(rows.present.sum())
     if literal:
-        k_max = arg.cluster_count(k_max, spelled("k_max"), len(V))
+        k_max = arg.cluster_count(k_max, spelled("k_max"), N)
     k_max = arg.whole(k_max, spelled("k_max"))
     if n_clusters is not None:
-        n_clusters = arg.cluster_count(n_clusters, spelled("n_clusters"), len(V) - 1)
+        n_clusters = arg.cluster_count(n_clusters, spelled("n_clusters"), N - 1)
         if n_clusters > k_max:
             raise MatportError(
                 f"{spelled('n_clusters')} = {n_clusters} is more than {spelled('k_max')} = {k_max}"
             )
-    if literal:
-        require_mbhc_memory(len(V), k_max)
+    require_mbhc_memory(N if literal else min(N, SAMPLE_ROWS), min(k_max, N))
     seed, weights = arg.chosen_seed(seed), wplr_weights(wt)
     criterion = arg.choice(criterion, spelled("criterion"), *CRITERIA)
-    request = runs.Request(k_max, seed, literal, criterion, n_clusters, weights, callback)
+    request = Request(k_max, seed, literal, criterion, n_clusters, weights, callback)
 
     # The ports' repairs give the right answer, so a workflow has no need to warn of them.
     with matlab.session(), collecting_deviations():
-        run, fitted = (runs.authors_run if literal else runs.searched_run)(V, request)
-    used = rows.present.copy()
-    used[rows.present] = fitted
+        run = authors_run(rows, request) if literal else searched_run(rows, request)
     if literal:
         labels = run.allClust_BD[:, run.numComp - 1]
     else:
@@ -91,7 +79,6 @@ def fit_mbhc(
     fit = MBHCFit(
         **vars(run),
         labels=labels,
-        used=used,
         seed=seed,
         criterion=criterion,
         wt=weights,
@@ -99,12 +86,31 @@ def fit_mbhc(
         weighted=not literal,
         normalize=normalize,
         white=white,
-        columns=table.columns,
-        image_shape=table.image_shape,
+        columns=columns,
+        image_shape=image_shape,
         known=rows,
     )
     fit.notes = _troubles(fit)
     return fit
+
+
+def _read(
+    vectors: Any, normalize: bool, literal: bool
+) -> tuple[Directions, float, list[str] | None, tuple[int, ...] | None]:
+    """The directions, a normal map's white, the columns' names and an image's shape."""
+    name = spelled("vectors")
+    table = observations.table(vectors, name, holes=not literal)
+    directions.refuse_depth_map(table.values, name)
+    require_three_columns(table.values, name)
+    white = 0.0 if literal else directions.normal_map_white(table.values)
+    rows = directions.prepared(
+        table.values, name, white=white, normalize=normalize, literal=literal
+    )
+    if not rows.vectors.any():
+        raise MatportError(f"every row of {name} is zero or NaN, so there are no directions")
+    if rows.present.sum() < 3:
+        raise MatportError(f"{name} must have at least 3 directions, but has {rows.present.sum()}")
+    return rows, white, table.columns, table.image_shape
 
 
 def _troubles(fit: MBHCFit) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from matport import matlab
 from matport.files.values import Cell
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import Bools, ClusterParams, Floats, Ints
+from matport.runtime.structs import ClusterParams, Floats, Ints
 from matport.workflows import densities, observations, samples, summary
 from matport.workflows.directions import rows as directions
 from matport.workflows.directions.rows import Directions
@@ -36,8 +36,6 @@ class MBHCFit(Run):
 
     labels: Ints
     """The most probable cluster of each row, from 1, or 0 in a hole. With `literal`, the demo's."""
-    used: Bools
-    """Which rows were fitted: all but the holes and the strays."""
     seed: int
     criterion: str
     wt: Floats

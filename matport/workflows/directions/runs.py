@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from matport import annihilate_comp, bd_vmfmm, get_hc_ic_bd, kmeanspp, matlab, wplr
+from matport.parallel import threads
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import AllIC, Bools, ClusterParams, Floats, Ints, Params, VMFStep
 from matport.runtime.wording import spelled
 from matport.workflows import densities
 from matport.workflows.directions import mixtures
 from matport.workflows.directions.mixtures import Mixture
+from matport.workflows.directions.rows import Directions
 from matport.workflows.directions.sample import Sample
 from matport.workflows.directions.search import search
 
@@ -39,6 +41,8 @@ class Request(NamedTuple):
 class Run:
     """One run of the ports, and the level of its hierarchy that was chosen."""
 
+    used: Bools
+    """Which rows were fitted: all but the holes and the strays."""
     start: Ints | None
     """The `clust` that `bd_vmfmm` was given. Fits that earlier releases saved have none."""
     params: Params
@@ -57,10 +61,10 @@ class Run:
     """How `numComp` was chosen: "minimum", "peaks", "WPLR" or "fixed"."""
 
 
-def authors_run(V: Floats, request: Request) -> tuple[Run, Bools]:
-    """The authors' demo, and which rows it fits: all."""
-    start, _ = kmeanspp(V.T, request.k_max, seed=request.seed)
-    run = _ports(V, start, request.k_max, request)
+def authors_run(rows: Directions, request: Request) -> Run:
+    """The authors' demo."""
+    start, _ = kmeanspp(rows.vectors.T, request.k_max, seed=request.seed)
+    run = _ports(rows.vectors, rows.present, start, request.k_max, request)
     scores = getattr(run.allIC_BD, request.criterion)
     if request.n_clusters:
         _require_levels(request.n_clusters, len(scores))
@@ -69,21 +73,23 @@ def authors_run(V: Floats, request: Request) -> tuple[Run, Bools]:
         run.numComp, run.selection = matlab.min(scores)[1], "minimum"
     else:
         run.numComp, run.selection = wplr(list(run.scores), scores, request.wt)[0], "WPLR"
-    return run, np.ones(len(V), bool)
+    return run
 
 
-def searched_run(V: Floats, request: Request) -> tuple[Run, Bools]:
-    """The ports' run from the start that the search finds, and which rows it fits."""
+def searched_run(rows: Directions, request: Request) -> Run:
+    """The ports' run from the start that the search finds."""
     rng = np.random.default_rng(request.seed)
-    found = search(V, request.k_max, request.criterion, rng)
+    found = search(rows.vectors[rows.present], request.k_max, request.criterion, rng)
     k = request.n_clusters or found.n_clusters
     _require_levels(k, len(found.levels))
-    used = ~found.strays if np.sum(~found.strays) >= max(k, 3) else np.ones(len(V), bool)
-    V = V[used]
+    used = rows.present.copy()
+    if np.sum(~found.strays) >= max(k, 3):
+        used[rows.present] = ~found.strays
+    V = np.asfortranarray(rows.vectors[used])  # as the ports store it, which saves them a copy
 
     # `get_HC_IC_BD.m` stops on one component. Two halves merge into it exactly, however EM ends.
     start = _halves(V) if k == 1 else _drawn_clusters(V, found.levels[k - 1], rng)
-    run = _ports(V, start, max(k, 2), request)
+    run = _ports(V, used, start, max(k, 2), request)
     run.numComp = k
     if not request.n_clusters:
         run.selection = found.selection
@@ -96,7 +102,7 @@ def searched_run(V: Floats, request: Request) -> tuple[Run, Bools]:
     for n, level in enumerate(found.levels[k:], k + 1):
         alone = Mixture(level.weight / level.weight.sum(), level.eta, scatter=0)
         run.scores[n] = mixtures.score(everything, alone, request.criterion)
-    return run, used
+    return run
 
 
 def _require_levels(n_clusters: int, levels: int) -> None:
@@ -130,7 +136,7 @@ def _drawn_clusters(V: Floats, mixture: Mixture, rng: np.random.Generator) -> In
     return np.argsort(by_size)[drawn] + 1
 
 
-def _ports(V: Floats, start: Ints, k: int, request: Request) -> Run:
+def _ports(V: Floats, used: Bools, start: Ints, k: int, request: Request) -> Run:
     """`bd_vmfmm` and `get_hc_ic_bd`. The authors' demo has `annihilate_comp` between them."""
     steps: list[VMFStep] = []
     trees: list[Floats] = []
@@ -143,19 +149,30 @@ def _ports(V: Floats, start: Ints, k: int, request: Request) -> Run:
     params = bd_vmfmm(V, k, start, literal=request.literal, callback=record)
     if request.literal:
         params = annihilate_comp(params)
-    levels, criteria, labels = get_hc_ic_bd(
-        V, params, literal=request.literal, callback=trees.append
-    )
-    if steps[-1].converged:
-        stop_reason = "converged"
-    elif not np.isfinite(steps[-1].llh):
-        stop_reason = "overflow"
-    elif not request.literal and steps[-1].llh - steps[-2].llh < SETTLED * len(V):
-        stop_reason = "converged"
-    else:
-        stop_reason = "iteration limit"
-    scores = dict(enumerate(getattr(criteria, request.criterion).tolist(), 1))
+    # Each thread would hold six N x k arrays, and the search's few levels take little time.
+    with matlab.session() if request.literal else threads.in_turn():
+        levels, criteria, labels = get_hc_ic_bd(
+            V, params, literal=request.literal, callback=trees.append
+        )
     return Run(
-        start, params, levels, criteria, labels, trees[0], len(steps), stop_reason, scores,
-        numComp=len(levels), selection="fixed",
-    )  # fmt: skip
+        used=used,
+        start=start,
+        params=params,
+        Clusters_Params=levels,
+        allIC_BD=criteria,
+        allClust_BD=labels,
+        tree=trees[0],
+        iterations=len(steps),
+        stop_reason=_stop_reason(steps, 0 if request.literal else SETTLED * len(V)),
+        scores=dict(enumerate(getattr(criteria, request.criterion).tolist(), 1)),
+        numComp=len(levels),
+        selection="fixed",
+    )
+
+
+def _stop_reason(steps: list[VMFStep], least_gain: float) -> str:
+    if not np.isfinite(steps[-1].llh):
+        return "overflow"
+    if steps[-1].converged or abs(steps[-1].llh - steps[-2].llh) < least_gain:
+        return "converged"
+    return "iteration limit"
