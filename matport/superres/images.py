@@ -20,6 +20,8 @@ Source: TypeAlias = PathLike | Pixels
 """An image file, or an array of pixels."""
 
 MOST_CHANNELS = 4
+OTHER_PILLOW_MODES = ("P", "PA", "CMYK", "YCbCr", "LAB", "HSV", "La", "RGBa", "RGBX")
+"""As arrays, images of these modes would pass for grey or RGB with plain alpha."""
 FLOAT_LIMITS = (-0.5, 1.5)
 """Filtering takes floats a little outside 0 to 1. Any further out are on some other scale."""
 LUMA = np.array([65.481, 128.553, 24.966]) / 255
@@ -83,6 +85,8 @@ def pixels_of(picture: Picture, name: str) -> Pixels:
 
 
 def _checked(image: Any, name: str) -> Pixels:
+    if getattr(image, "mode", None) in OTHER_PILLOW_MODES:
+        raise MatportError(f"{name} is a Pillow image of mode {image.mode}; convert it to RGB")
     pixels: Pixels = arg.numbers(image, name, convert=False)
     if pixels.ndim < 2 or _is_stack(pixels):
         size = arg.size_text(pixels.shape)

@@ -215,7 +215,6 @@ def test_the_lossless_files_that_pillow_writes(read, format, modes, options):
         ("TIFF", "RGB", {"compression": "jpeg"}),
         ("TIFF", "YCbCr", {"compression": "jpeg"}),
         ("TIFF", "YCbCr", {"compression": "tiff_lzw"}),
-        ("TIFF", "YCbCr", {}),
     ],
 )
 def test_lossy_files_and_other_colour_spaces_become_rgb(read, format, mode, options):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import tifffile
 from photos import COLOUR, GREY, PHOTOS, SMALL, UNSEEN, small_model
-from PIL import Image, ImageCms, PngImagePlugin
+from PIL import Image, ImageCms
+from test_image_files import by_hand_png
 
 import matport as mp
 from matport import superres as sr
@@ -188,16 +189,20 @@ def test_the_shape_of_a_pixel_reaches_the_output(enlarge):
         assert np.divide(*written.info["aspect"]) == 1.5
 
 
-@pytest.mark.parametrize("pixels", [COLOUR, GREY * np.uint16(257)])
-def test_a_pngs_colour_chunks_reach_a_png_and_are_not_dropped_in_a_tiff(enlarge, pixels):
-    chunks = {b"gAMA": b"\0\1\x86\xa0", b"cHRM": 8 * b"\0\0\x75\x30", b"sRGB": b"\1"}
-    chunks |= {b"cICP": bytes([9, 16, 0, 1])}
-    info = PngImagePlugin.PngInfo()
-    for name, content in chunks.items():
-        info.add(name, content)
-    Image.fromarray(pixels).save("in.png", pnginfo=info)
-    assert enlarge("in.png", "out.png")[0] == 0
-    before_pixels = Path("out.png").read_bytes().split(b"IDAT")[0]
-    assert all(name + content in before_pixels for name, content in chunks.items())
+@pytest.mark.parametrize("bits", [8, 16])
+def test_a_pngs_colour_chunks_reach_a_png_and_are_not_dropped_in_a_tiff(enlarge, bits):
+    primaries = np.array([31270, 32900, 70800, 29200, 17000, 79700, 13100, 4600], ">u4").tobytes()
+    chunks = {"gAMA": (100_000).to_bytes(4), "cHRM": primaries, "cICP": bytes([9, 16, 0, 1])}
+    for stated in {"sRGB": b"\1"}, chunks:
+        Path("in.png").write_bytes(by_hand_png(COLOUR, bits, colour_type=2, **stated))
+        assert enlarge("in.png", "out.png")[0] == 0
+        before_pixels = Path("out.png").read_bytes().split(b"IDAT")[0]
+        assert all(name.encode() + content in before_pixels for name, content in stated.items())
     status, errors = enlarge("in.png", "out.tif")
     assert status == 2 and "colour space would be lost" in errors
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK"])
+def test_a_pillow_image_is_not_taken_for_grey_or_rgba(mode):
+    with pytest.raises(mp.MatportError, match=f"of mode {mode}"):
+        sr.upscale(Image.fromarray(COLOUR).convert(mode), small_model())
