@@ -20,9 +20,9 @@ USUAL_SPREAD = 0.75
 """The share of the range between those percentiles in a photograph with good contrast."""
 FAINT_SPREAD = 0.4
 """An image with a smaller share is stretched. Up to here, a model loses little of its effect."""
-FARTHEST = 1e8
-"""Hot pixels are stretched no further from mid-grey, or their features could overflow."""
-SAMPLE = 250_000
+ROUNDING = 1e-7
+"""Neighbours count as equal if they differ by less than this share of the largest difference."""
+SAMPLE = 100_000
 """About how many pixels are looked at, so that a large image needs no more time or memory."""
 MID_GREY = 127.5
 
@@ -37,7 +37,7 @@ class Stretch(NamedTuple):
         """The stretched brightness, which may lie outside 0 to 255."""
         if self == NO_STRETCH:
             return Y
-        return MID_GREY + ((Y - self.centre) * self.gain).clip(-FARTHEST, FARTHEST)
+        return MID_GREY + (Y - self.centre) * self.gain
 
 
 NO_STRETCH = Stretch(MID_GREY, 1)
@@ -76,10 +76,12 @@ def _varying_pixels(pixels: Pixels) -> Pixels:
     """
     pixels = np.atleast_3d(pixels)
     step = math.ceil(math.sqrt(pixels.shape[0] * pixels.shape[1] / SAMPLE))
-    here, found = pixels[:-1:step, :-1:step], []
-    for neighbour in pixels[:-1:step, 1::step], pixels[1::step, :-1:step]:
-        differ = (images.colours(here) != images.colours(neighbour)).any(axis=2)
-        if transparency.has_alpha(pixels):
-            differ &= (here[:, :, -1] > 0) & (neighbour[:, :, -1] > 0)
-        found += [here[differ], neighbour[differ]]
-    return np.concatenate(found)[None]
+    here = pixels[:-1:step, :-1:step]
+    right, below = pixels[:-1:step, 1::step], pixels[1::step, :-1:step]
+    first, second = np.vstack([here, here]), np.vstack([right, below])
+    differences = np.subtract(images.colours(first), images.colours(second), dtype=float)
+    sizes = np.abs(differences).max(axis=2)
+    if transparency.has_alpha(pixels):
+        sizes[(first[:, :, -1] <= 0) | (second[:, :, -1] <= 0)] = 0
+    differ = sizes > ROUNDING * sizes.max(initial=0)
+    return np.concatenate([first[differ], second[differ]])[None]

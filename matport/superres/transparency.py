@@ -10,8 +10,6 @@ from matport.superres.imresize import imresize
 FILL_RADIUS = 8
 """How far, in pixels, visible brightness is continued. The authors' models see 5 pixels far, and
 enlarging spreads visibility by 2."""
-LEAST_OPACITY = 1e-9
-"""Below this, an enlarged pixel's opacity is rounding error, and its colour is undefined."""
 
 
 def has_alpha(pixels: Pixels) -> bool:
@@ -30,7 +28,6 @@ def resized(pixels: Pixels, opacity: Floats, scale: int) -> Floats:
     """Bicubic enlargement in which each pixel's colour counts in proportion to its opacity."""
     weighted = imresize(images.colours(pixels) * opacity[:, :, None], scale)
     weights = imresize(opacity[:, :, None], scale)
-    weights[weights < LEAST_OPACITY] = 0
     return np.dstack([_ratio(weighted, weights), weights.clip(0, 1) * full_white(pixels)])
 
 

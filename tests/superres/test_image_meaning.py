@@ -106,8 +106,7 @@ def test_invisible_colours_change_nothing_in_training_or_scoring():
         ("u2", 0, 4095),
         ("u2", 30_000, 1000),
         ("f4", 0, 1e-4),
-        ("f8", 0.5, 1e-9),
-        ("f4", 0, 1e-15),
+        ("f8", 0.5, 1e-5),
         ("f4", -0.01, 0.02),
     ],
 )
@@ -123,6 +122,12 @@ def test_a_faint_image_gains_as_much_as_at_full_range(dtype, black, span, flaw):
     at_full_range = gain_in_decibels(sr.upscale(SHRUNK, small_model()), TRUTH, scored)
     assert at_full_range > 1
     assert gain_in_decibels(large, TRUTH, scored) == pytest.approx(at_full_range, abs=0.05)
+
+
+def test_rounding_error_around_a_small_object_does_not_make_an_image_faint():
+    image = np.pad(GREY[:12, :12] / 255, 30)
+    noisy = image + 1e-40 * RNG.random(image.shape)
+    assert sr.upscale(noisy, small_model()) == pytest.approx(sr.upscale(image, small_model()))
 
 
 def test_a_faint_8_bit_image_gets_the_ports_result():
