@@ -5,6 +5,7 @@ differs from that replay, and rightly. So it is compared with the port's repaire
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def after_overflow(case: Case, literal: Struct | None, rtol: float) -> Judged | 
             if has_nan_or_inf(recorded):
                 cause += ". Entries that are NaN or Inf in both were not compared"
             return Judged(MATCH, cause, repaired, fields)
-        if _broken(literal) and not _broken(recorded):
+        if _is_mended(case, literal, fields, rtol):
             # How far to bound a collapsed component is the port's own choice.
             bounded = any("bounded" in repair for repair in repairs)
             return Judged(INCONCLUSIVE if bounded else DIFFERENT, cause, repaired, fields)
@@ -83,14 +84,18 @@ def has_nan_or_inf(value: Any) -> bool:
     return not all((array < np.inf).all() for array in float_arrays(value))
 
 
-def _broken(outputs: Struct | None) -> bool:
-    """Whether a result is lost. tE does not count: it is NaN wherever a membership is 0."""
-    if outputs is None:
-        return True
-    scores = outputs.get("allIC_BD")
-    if isinstance(scores, dict):
-        outputs = Struct(outputs | {"allIC_BD": scores | {"tE": 0.0}})
-    return has_nan_or_inf(outputs)
+def _is_mended(case: Case, literal: Struct | None, repaired: list[Field], rtol: float) -> bool:
+    """Whether a case that equals neither result is nearer the repaired one than the literal one."""
+    if literal is None:
+        return not has_nan_or_inf(case.outputs)
+    if case.fn == "get_HC_IC_BD":
+        # NaN distances may give any tree, so only the level before the first merge can tell.
+        with suppress(LookupError, TypeError):
+            ours, theirs = (np.ravel(run["allIC_BD"]["BIC"])[-1] for run in (literal, case.outputs))
+            if np.isclose(ours, theirs, rtol, 0, equal_nan=True):
+                return False
+    as_published = compare(literal, without_extras(case.outputs, literal, "", []), rtol=rtol)
+    return sum(field.count for field in repaired) < sum(field.count for field in as_published)
 
 
 def _but_for_shared_nan(recorded: Any, literal: Any, repaired: Any) -> Any:

@@ -48,6 +48,8 @@ class Counterpart(NamedTuple):
     path: tuple[str, ...]
     """The variable and its fields, without subscripts."""
     words: frozenset[str]
+    indent: int = 0
+    """How deep in blocks it stands, in spaces."""
 
     @property
     def name(self) -> str:
@@ -88,11 +90,14 @@ def original_statements(source: str) -> list[Counterpart]:
     for tag in tags(source):
         code = " ".join(lines[number - 1].partition("#")[0] for number in tag.statement)
         words = frozenset(NAME.findall(code)) - FILLER
+        indent = len(code) - len(code.lstrip())
         for line in tag.cites:
             if tag.assigns:
-                found += [Counterpart(line, "", _path(target), words) for target in tag.targets]
+                paths = map(_path, tag.targets)
+                found += [Counterpart(line, "", path, words, indent) for path in paths]
             elif tag.kind in ("if", "for", "while"):
-                found.append(Counterpart(line, "if" if tag.kind == "if" else "loop", (), words))
+                kind = "if" if tag.kind == "if" else "loop"
+                found.append(Counterpart(line, kind, (), words, indent))
     return sorted(found, key=lambda counterpart: counterpart.line)
 
 

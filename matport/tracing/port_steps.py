@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import is_dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from matport.runtime.arguments import size_text
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import Floats, fields_of
+from matport.runtime.structs import Floats
 from matport.tracing.records import Record
 from matport.tracing.tags import Tag, listed
 from matport.tracing.watch import Event, watch
@@ -149,7 +150,7 @@ def _assigned_part(value: Any, record: Record) -> Floats | None:
     """The numbers in `value` that stand where the record's do, or None if it has another size."""
     if isinstance(value, list) and not record.values and not record.places:  # an empty cell array
         return np.empty(0) if len(value) == np.prod(record.size) else None
-    if record.places is None and (fields_of(value) or isinstance(value, list | str)):
+    if record.places is None and (is_dataclass(value) or isinstance(value, dict | list | str)):
         numbers = _numbers(value)
         return numbers if len(numbers) == len(record.values) else None
     try:
@@ -175,8 +176,10 @@ def _at_places(array: Floats, record: Record) -> Floats:
 
 def _numbers(value: Any) -> Floats:
     """All the numbers in a value, in the order of matport_note.m."""
-    if fields := fields_of(value):
-        value = [fields[name] for name in sorted(fields)]
+    if is_dataclass(value):
+        value = vars(value)  # it may have only some of its fields yet
+    if isinstance(value, dict):
+        value = [value[name] for name in sorted(value)]
     if isinstance(value, list):
         return np.concatenate([np.empty(0), *map(_numbers, value)])
     array = np.asarray(value)

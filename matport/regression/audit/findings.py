@@ -6,19 +6,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from matport.regression.audit.cause import CHANGED, ERROR, LOOP, MISSING, Cause
+from matport.regression.audit.cause import ADDED, CHANGED, ERROR, LOOP, MISSING, Cause
 from matport.regression.audit.doubts import reads
 from matport.regression.audit.locate import locate
-from matport.regression.audit.outcomes import ENDLESS, Outcome
+from matport.regression.audit.outcomes import ENDLESS, Outcome, undefined_name
 from matport.regression.audit.report import FunctionReport
 from matport.regression.audit.story import Story
 from matport.regression.audit.workspace import Subject, sites_of, sources_of
-from matport.regression.cases import load_case
+from matport.regression.cases import PORTS, load_case
 from matport.regression.jobs import result
 from matport.regression.tolerances import RTOL
 from matport.regression.verdicts import UNUSABLE
 from matport.runtime.errors import MatportError
 from matport.tracing import mblocks
+from matport.tracing.counterparts import original_statements
 from matport.tracing.mblocks import LOOPS, Site
 from matport.tracing.mfile import names_in, root
 from matport.tracing.records import read_notes
@@ -50,7 +51,7 @@ def with_place(
     site = cause.site
     line, text = site.statement.line, site.statement.text
     if cause.kind == MISSING:
-        line, text = _gap_after(site, cause.variable, sources[site.file], sites)
+        line, text = _gap(story, cause, sources[site.file])
     loops = story.loops_at(cause.time, site)
     entry, value, original_value = cause.mismatch or ("", None, None)
     located = replace(
@@ -91,6 +92,10 @@ def _story(work: Path, subject: Subject, sites: list[Site], outcome: Outcome) ->
 def _cause(story: Story, outcome: Outcome) -> Cause | None:
     last, site = len(story.notes) - 1, story.notes[-1].site
     if outcome.verdict == UNUSABLE:
+        # A variable may be undefined because the statement that assigns it was deleted.
+        cause, undefined = locate(story), undefined_name(story.case)
+        if cause and cause.kind == MISSING and undefined in (None, cause.variable):
+            return cause
         return Cause(last, ERROR, site)
     if outcome.verdict == ENDLESS:
         return _endless_loop(story)
@@ -113,29 +118,38 @@ def _last_assignment(story: Story, outcome: Outcome) -> Cause | None:
     """If every value agreed, the output differs in its form, as a row does from a column."""
     if not outcome.worst or story.case.error:
         return None
-    path = re.sub(r"\{\d+\}", "", outcome.worst.path).split(".")
-    for time in reversed(story.pairs):
-        note = story.notes[time]
-        counterpart = story.counterpart(note)
-        if note.record and counterpart and list(counterpart.path) == path[: len(counterpart.path)]:
-            return Cause(time, CHANGED, note.site, counterpart.line, note.record.name)
+    path = outcome.worst.path
+    names = mblocks.signature(story.main.statement)[1]
+    name = dict(zip(PORTS[story.case.fn].outputs, names, strict=False)).get(root(path), "")
+    path = name + path.removeprefix(root(path))
+    for time, note in reversed(list(enumerate(story.notes))):
+        if note.record and note.site.function is story.main and note.record.name in (name, path):
+            counterpart = story.counterpart(note)
+            if counterpart:
+                return Cause(time, CHANGED, note.site, counterpart.line, note.record.name)
+            return Cause(time, ADDED, note.site, None, note.record.name)
     return None
 
 
-def _gap_after(site: Site, variable: str | None, source: str, sites: list[Site]) -> tuple[int, str]:
-    """Where a missing statement belongs: at a comment that looks like it, or the next statement."""
-    later = [s for s in sites[sites.index(site) + 1 :] if s.file == site.file]
-    lines = source.split("\n")
-    end = later[0].statement.line if later else len(lines) + 1
-    start = source.count("\n", 0, site.statement.end) + 2
-    looks_like = re.compile(rf"\s*[%#].*\b{variable}\b.*=" if variable else r"\s*[%#]+\s*if\b")
-    for number in range(start, end):
-        if looks_like.match(lines[number - 1]):
-            return number, lines[number - 1].strip()
-    for number in range(start, min(end, len(lines)) + 1):  # it may be an `end`, which is no site
-        if re.match(r"\s*[^\s%#]", lines[number - 1]):
-            return number, lines[number - 1].strip()
-    return site.statement.line, site.statement.text
+def _gap(story: Story, cause: Cause, source: str) -> tuple[int, str]:
+    """Where a missing statement belongs: a comment that looks like it, or the next code."""
+    before, lines = cause.site, source.split("\n")
+    end = before.statement.end
+    later = [s.statement.line for s in mblocks.sites(source) if s.statement.start > end]
+    start = source.count("\n", 0, end) + 2
+    between = range(start, min(later, default=len(lines)) + 1)
+    text = {number: lines[number - 1].strip() for number in between}
+
+    like_it = rf"[%#].*\b{cause.variable}\b.*=" if cause.variable else r"[%#]+\s*if\b"
+    comments = [number for number in between if re.match(like_it, text[number])]
+    code = [number for number in between if re.match(r"[^%#]", text[number])]
+    # What comes next may be the `end` of a block. The missing statement may belong after that.
+    indents = {other.line: other.indent for other in original_statements(story.run.source)}
+    earlier = [other.indent for (site, _), other in story.counterparts.items() if site is before]
+    if max(earlier, default=0) > indents.get(cause.original_line or 0, 0):
+        code = code[1:] or code
+    found = comments + code
+    return (found[0], text[found[0]]) if found else (before.statement.line, before.statement.text)
 
 
 def _own_variables(story: Story, cause: Cause) -> list[str]:

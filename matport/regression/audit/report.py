@@ -76,7 +76,7 @@ class FunctionReport:
         place = f"{self.file}:{self.line}"
         if self.kind == kinds.MISSING:
             what = f"which assigns {self.variable}" if self.variable else "which is a condition"
-            return [f"{place}: {original}, {what}, is missing at or just before", f"  {self.text}"]
+            return [f"{place} is where {original}, {what}, is missing", f"  {self.text}"]
         if self.kind == kinds.ADDED:
             place += f" was added after {original}" if self.original_line else " was added"
         elif self.original_line:
@@ -91,7 +91,7 @@ class FunctionReport:
     def _difference(self) -> str:
         if self.kind == kinds.LOOP:
             return "the loop does not make the original's passes"
-        if self.kind == kinds.ADDED and self.value is None:
+        if self.kind == kinds.ADDED and self.variable is None:
             return "it changes which statements run"
         if self.value is None:
             return ""
