@@ -13,13 +13,12 @@ import tracemalloc
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from support import octave, originals, quality
-from support.benchmark_work import Work, em_work, growth_work, image_work, other_work
+from support.benchmark_work import Work, all_work
 
 from matport import DeviationWarning, load_mat
 from matport.parallel.count import usable_cpus
@@ -73,8 +72,9 @@ def measure(work: Work, folder: Path | None, scratch: Path) -> tuple[list[str], 
         theirs, expected = in_octave(work, folder, scratch)
         versus_octave = f"{theirs / seconds:.1f}x"
         agrees = not any(field.differs for field in compare(result, expected, work.output))
-    if work.peer and work.peer_check:
+    if work.peer:
         versus_peer = f"{timed(work.peer)[0] / seconds:.1f}x"
+    if work.peer_check:
         agrees &= np.allclose(*work.peer_check(), rtol=1e-6, atol=1e-8)
     milliseconds = f"{1e3 * seconds:,.0f}" if seconds > 0.1 else f"{1e3 * seconds:.3g}"
     name = f"`{work.name}`" if agrees else f"`{work.name}` ANSWERS DIFFER"
@@ -98,8 +98,7 @@ def main() -> int:
         for _ in range(usable_cpus() if args.busy else 0):
             hog = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
             stack.callback(hog.kill)
-        groups = em_work(args.data), other_work(args.data, scratch), image_work(), growth_work()
-        for work in chain(*groups):
+        for work in all_work(args.data, scratch):
             if re.search(args.only, f"{work.name} {work.size}"):
                 row, agrees = measure(work, args.originals, scratch)
                 print("|", " | ".join(row), "|", flush=True)

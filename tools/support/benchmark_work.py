@@ -16,6 +16,7 @@ from matport.regression.cases import PORTS
 from matport.regression.suite import pictures, problems
 from matport.runtime.structs import Floats
 from support import peers
+from support.frames import room_frame
 from support.originals import GOLDEN
 from support.simulation import stream
 
@@ -78,6 +79,15 @@ def points(d: int, N: int, K: int) -> tuple[Floats, dict[str, Any]]:
 def directions(N: int) -> Floats:
     rng = np.random.default_rng(N)
     return problems.direction_problem(rng, [N // 6] * 6, [8, 12, 20, 30, 40, 60])[0]
+
+
+def all_work(data: Path | None, scratch: Path) -> Iterator[Work]:
+    yield from em_work(data)
+    yield from other_work(data, scratch)
+    yield from frame_work()
+    yield from tracing_work(scratch)
+    yield from image_work()
+    yield from growth_work()
 
 
 def em_work(data: Path | None) -> Iterator[Work]:
@@ -174,6 +184,29 @@ def drivers(
     python = partial(run, "finalClust", "mbhc", scratch / "V.mat", "--seed", 1, "--literal")
     script = f"load([folder '/V.mat']); {MBHC} save -v6 saved.mat params levels ic labels out"
     yield Work("matport mbhc --literal (.mat)", N, python, script, variables, traced=False)
+
+
+def frame_work() -> Iterator[Work]:
+    """The default fit on a camera's frames. Its peer is the two ports with 15 components."""
+    frame = room_frame(480, 640)
+    V = frame.reshape(-1, 3)
+    V = V[V.any(axis=1)]
+
+    def ports() -> Any:
+        return mp.get_hc_ic_bd(V, mp.bd_vmfmm(V, 15, seed=1))
+
+    yield Work("fit_mbhc", "640 x 480 frame", partial(mp.fit_mbhc, frame, seed=1), peer=ports)
+    large = room_frame(1080, 1920)
+    yield Work("fit_mbhc", "1920 x 1080 frame", partial(mp.fit_mbhc, large, seed=1))
+
+
+def tracing_work(scratch: Path) -> Iterator[Work]:
+    X, model = points(2, 501, 3)
+    conf = {"iter_em": 21, "tol": 0}
+    traced = partial(mp.trace, mp.smm_em, X, model, conf)
+    yield Work("trace(smm_em)", "d 2, N 501, K 3, 20 steps", traced)
+    page = partial(command, "trace", "--example", "chol", "-o", scratch / "page.html")
+    yield Work("matport trace", "--example chol", page, traced=False)
 
 
 def image_work() -> Iterator[Work]:
