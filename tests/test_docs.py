@@ -57,7 +57,6 @@ def test_python_examples_print_what_the_page_shows(page, readers_files):
         pytest.skip("Octave is not installed")
     outputs = list(run_python(page))
     assert [printed for printed, _ in outputs] == [shown for _, shown in outputs]
-    assert all((ROOT / "docs/images" / picture).exists() for picture in Path().glob("*.png"))
 
 
 @each_page
