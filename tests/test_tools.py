@@ -1,9 +1,9 @@
 import argparse
 
 import pytest
-from differential import SHARES, draw
 from helpers import CASES
 from support import originals
+from support.random_calls import SHARES, draw
 
 from matport.regression.cases import PORTS
 from matport.regression.suite import calls as golden_calls

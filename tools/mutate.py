@@ -19,7 +19,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
-from support.mutants import HELPERS, Mutant, mutants
+from support.mutants import HELPERS, Mutant, explained_survivors, mutants
 from support.originals import FILES, ROOT
 
 from matport.parallel.threads import in_turn
@@ -27,8 +27,9 @@ from matport.parallel.threads import in_turn
 TESTS = ["test_goldens.py", "test_em.py", "test_directions.py", "test_enlarging.py"]
 """The files in tests/ports/ that judge a mutant. Traces are left out: only answers count."""
 PYTEST_OPTIONS = ["-k", "not refused", "-qq", "-s", "--tb=no", "-p", "no:cacheprovider"]
-SURVIVORS = Path(__file__).parent / "support" / "survivors.txt"
+"""These leave out the tests of refusals, and print nothing for each failure."""
 MEMORY_LIMIT = 3 * 2**30
+"""Bytes. Some mutants ask for enormous arrays."""
 GRACE_SECONDS, SLOWDOWN = 1.0, 20
 """A mutant is endless if a test takes this long, plus this many times its usual CPU time."""
 
@@ -124,17 +125,6 @@ class MutationRun:
         return tests[passed.value] if passed.value < len(tests) else None
 
 
-def explained() -> dict[str, list[str]]:
-    """The known survivors, by the heading of their kind."""
-    kinds: dict[str, list[str]] = {}
-    for line in SURVIVORS.read_text("utf-8").splitlines():
-        if line.startswith("## "):
-            kinds[line[3:]] = survivors = []
-        elif line and not line.startswith("#"):
-            survivors.append(line)
-    return kinds
-
-
 def main() -> int:
     names = {Path(port).name: port for port in FILES}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -150,7 +140,7 @@ def main() -> int:
 
     print(f"\n{run.counts.total():,} mutants, of which {run.survivors.total()} survived")
     known: Counter[str] = Counter()
-    for kind, survivors in explained().items():
+    for kind, survivors in explained_survivors().items():
         own = Counter(line for line in survivors if line.partition(":")[0] in chosen)
         print(f"{own.total():5}  {kind}")
         known += own

@@ -154,7 +154,7 @@ def test_a_repaired_component_competes_fairly_with_one_that_needs_no_repair():
     )
     steps, trees = [], []
     params = deviating(mp.bd_vmfmm, vectors, 2, start, callback=steps.append)
-    assert params.source.kappa[0] < KAPPA_OVERFLOW < params.source.kappa[1]
+    assert all(step.source.kappa[0] < KAPPA_OVERFLOW < step.source.kappa[1] for step in steps)
     joint = np.log(steps[-2].weight) + log_densities(vectors, steps[-2].source)
     assert params.cp == pytest.approx(softmax(joint, axis=1), abs=1e-9)
 

@@ -4,11 +4,14 @@ import ast
 import math
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from matport import matlab
+
+SURVIVORS = Path(__file__).with_name("survivors.txt")
 
 FRACTION = r"\b(?!0\.0\b)(\d+\.\d+|\de-\d+)\b"
 """A number other than 0 that is written with a point or an exponent."""
@@ -133,3 +136,14 @@ def mutants(source: str) -> Iterator[Mutant]:
                 pairs = zip(code, original, strict=False)
                 line = next(new for new, old in pairs if new != old)
                 yield Mutant(changed, line)
+
+
+def explained_survivors() -> dict[str, list[str]]:
+    """The known survivors, by the heading of their kind."""
+    kinds: dict[str, list[str]] = {}
+    for line in SURVIVORS.read_text("utf-8").splitlines():
+        if line.startswith("## "):
+            kinds[line[3:]] = survivors = []
+        elif line and not line.startswith("#"):
+            survivors.append(line)
+    return kinds
