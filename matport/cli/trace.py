@@ -8,6 +8,7 @@ from matport.cli.commands import command
 from matport.cli.output import prepare_output
 from matport.regression.cases import load_case, replay
 from matport.runtime.errors import MatportError
+from matport.runtime.wording import spelling
 from matport.tracing.examples import EXAMPLES
 from matport.tracing.lessons.notebooks import write_notebooks
 from matport.tracing.limits import require_small_data
@@ -53,7 +54,8 @@ def trace(args: Namespace) -> int:
 
 def _trace_case(path: Path, fn: str | None) -> Trace:
     """Replay a case as `check` does. If the port stops part of the way, that is worth seeing."""
-    case = load_case(path, fn)
+    with spelling({'fn="NAME"': "--as NAME"}):
+        case = load_case(path, fn)
     require_small_data(case.inputs)
     try:
         return record(lambda: replay(case))

@@ -137,6 +137,7 @@ def test_a_case_that_fails_gives_a_page_that_ends_with_the_error(cli):
         ([], "is required"),
         ([NEWTON_CASE, "--example", "chol"], "not allowed"),
         (["missing.mat"], "missing.mat"),
+        ([NEWTON_CASE, "--as", "newton"], "--as newton names no original"),
         ([GOLDEN / "wplr-two_points.mat"], "at least 3 points"),
         (["--example", "chol", "--original", "missing.m"], "cannot read missing.m"),
         (["--example", "chol", "--original", "mine.m"], "does not look like a copy of SMM_EM.m"),
