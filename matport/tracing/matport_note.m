@@ -19,7 +19,7 @@ if nargout > 0
 end
 if ischar(number)
     mlock  % so that a "clear all" in the audited code does not reach the variables above
-    if ~isempty(file) && any(fopen('all') == file)
+    if ~isempty(file) && ~isempty(fopen(file))  % the audited code may have closed all files
         fclose(file);
     end
     file = [];

@@ -7,7 +7,7 @@ from matport.tracing.mfile import NAME, Statement
 
 LOOPS = ("for", "parfor", "while", "do")
 CONDITIONS = ("if", "elseif")
-OPENERS = ("function", "if", "switch", "try", "unwind_protect", *LOOPS)
+OPENERS = ("function", "if", "switch", "try", "spmd", "unwind_protect", *LOOPS)
 
 
 @dataclass(eq=False)

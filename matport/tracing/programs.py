@@ -51,17 +51,18 @@ def run_program(
         keep_going: is asked several times a second. If it says no, or raises, the program and all
             that it has started are stopped.
     """
+    # The user's startup.m may go elsewhere. A path in the environment needs no quoting.
+    command = f"cd(getenv('MATPORT_FOLDER')); {command}"
     if "octave" in Path(program).name.lower():
         arguments = [program, "--no-init-file", "--no-history", "--quiet", "--eval", command]
     else:
-        # -sd overrides a start folder in the user's preferences.
-        arguments = [program, "-sd", str(folder), "-batch", command]
+        arguments = [program, "-batch", command]
     output, errors = folder / "output.txt", folder / "errors.txt"
     with output.open("wb") as stdout, errors.open("wb") as stderr:
         process = subprocess.Popen(
             arguments,
             cwd=folder,
-            env=os.environ | {"TMPDIR": str(folder)},
+            env=os.environ | {"TMPDIR": str(folder), "MATPORT_FOLDER": str(folder)},
             stdin=subprocess.DEVNULL,
             stdout=stdout,
             stderr=stderr,

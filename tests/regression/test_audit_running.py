@@ -127,10 +127,10 @@ def test_without_a_program_the_message_names_the_ways_out(run, monkeypatch):
 
 @posix
 def test_matlab_is_preferred_and_what_it_says_is_passed_on(run, monkeypatch):
-    matlab = stand_in("matlab", 'echo "License Manager Error for $3 $4" >&2; exit 1')
+    matlab = stand_in("matlab", 'echo "License Manager Error for $1" >&2; exit 1')
     monkeypatch.setenv("PATH", f"{matlab.parent}{os.pathsep}{os.environ['PATH']}")
     status, _, err = run("audit", write({"settle.m": toy.ORIGINAL}))
-    assert status == 2 and "License Manager Error for -batch matport_run" in err
+    assert status == 2 and "License Manager Error for -batch" in err
 
 
 HANGS = """[ -e results/1-converges.started ] && echo 'Done. ' && exit
@@ -197,8 +197,8 @@ def test_a_prepared_folder_runs_anywhere_and_needs_no_program_to_read(run, monke
 @needs_octave
 @posix
 def test_matlab_is_run_in_batch_mode_and_progress_is_shown(run):
-    """Octave stands in, behind MATLAB's options."""
-    matlab = stand_in("matlab", '[ "$1 $3" = "-sd -batch" ] && cd "$2" && octave-cli --eval "$4"')
+    """Octave stands in, behind MATLAB's option, and starts in another folder."""
+    matlab = stand_in("matlab", '[ "$1" = -batch ] && cd / && octave-cli --eval "$2"')
     folder = write({"mine.m": toy.edited(("= settle(", "= mine("))})
     status, out, err = run("audit", folder, "--program", matlab, "--as", "mine.m=settle")
     assert (status, out.splitlines()[0]) == (0, "match      mine.m as settle  (3 calls)")

@@ -58,11 +58,11 @@ class _Follower:
                 for step in story.missed.get(time, []):
                     self._miss(time, step)
 
-        if stopped and story.case.error_id != CUT_SHORT:
+        if story.case.error_id == CUT_SHORT:
+            return self.doubts.earliest()
+        if stopped:
             return self._why_stopped()
-        outputs = self.outputs[: len(PORTS[story.case.fn].outputs)]
-        in_outputs = None if stopped else self.doubts.cause_of(story.main, outputs)
-        return in_outputs or self.doubts.earliest()
+        return self.doubts.cause_of(story.main, self.outputs[: len(PORTS[story.case.fn].outputs)])
 
     def _follow(self, time: int, note: Note) -> None:
         self._enter_or_leave(note)

@@ -26,8 +26,8 @@ from matport.runtime.errors import MatportError
 ENDLESS, NOT_RUN = "endless", "not run"
 CANNOT_RUN = symptoms.Symptom(
     "MATLAB:(UndefinedFunction|nonExistentField|minrhs|TooMany(In|Out)puts|nomem|scriptNotAFunction"
-    "|ErrorRecovery:.*|m_.*|lang:.*|.*[Ll]icense.*)|Octave:(undefined-function|syntax-error)",
-    "(?i)parse error|undefined|unrecognized|has no member|invalid call to script"
+    "|ErrorRecovery:.*|m_.*|.*[Ll]icense.*)|Octave:(undefined-function|syntax-error)",
+    "(?i)parse error|Line: \\d+ Column|undefined|unrecognized|has no member|invalid call to script"
     "|called with too many|out of memory|licen[cs]e|belongs to the \\w+ package|unable to find",
 )
 """Errors that say that the code is incomplete or invalid, and not that it computes wrongly."""
