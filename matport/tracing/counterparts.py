@@ -183,10 +183,8 @@ class _Evidence:
             return 0.0
         score = 0.0
         for record in records:
-            sizes = np.abs(record.values)
-            tolerance = VALUES_RTOL * np.max(sizes, where=np.isfinite(sizes), initial=0)
             record = as_original(record, their)
-            found = [mismatch(record, step.value, tolerance) for step in steps]
+            found = [mismatch(record, step.value, VALUES_RTOL) for step in steps]
             if None in found:
                 score += SAME_VALUES + SAME_SIZE
             elif any(wrong and isinstance(wrong.port, float) for wrong in found):

@@ -96,7 +96,8 @@ def _assigned(number: int, target: str, deletes: bool) -> str:
 def _parts(target: str) -> tuple[str, list[tuple[str, ...]]]:
     """A target's variable with its fields and cells, and the tokens of each subscript."""
     part = PART.fullmatch(target)
-    if not part or re.search(r"\{[^}]*\bend\b", part[1]):
+    # A target has no spaces, and a list in square brackets may have needed them.
+    if not part or "[" in target or "\n" in target or re.search(r"\{[^}]*\bend\b", part[1]):
         return mfile.root(target), []
     if not part[2]:
         return part[1], []

@@ -46,10 +46,14 @@ shape = size(value);
 places = [];
 count = -1;
 if nargin > 3 && (isnumeric(value) || islogical(value))
-    places = reshape(1:numel(value), shape);
-    places = places(varargin{:});
-    value = value(places);
-    count = numel(places);
+    try
+        every = reshape(1:numel(value), shape);
+        places = every(varargin{:});
+        value = value(places);
+        count = numel(places);
+    catch
+        % The statement has made the variable smaller, so all of it is noted.
+    end
 end
 if ~(isa(value, 'double') && isreal(value)) || issparse(value)
     busy = true;  % a function handle may run instrumented code

@@ -9,10 +9,8 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from matport.tracing.mfile import root
-from matport.tracing.port_steps import Mismatch, PortRun, has_room, mismatch
+from matport.tracing.port_steps import Mismatch, PortRun, has_room, largest, mismatch
 from matport.tracing.records import Entry, Record
 from matport.tracing.tags import listed
 
@@ -90,13 +88,12 @@ def pair(
     """
     scale: dict[tuple[int, str], float] = defaultdict(float)
     for record in records:
-        sizes = np.abs(record.values)
         key = record.line, record.name
-        scale[key] = np.max(sizes, where=np.isfinite(sizes), initial=scale[key])
+        scale[key] = max(scale[key], largest(record))
 
-    pairing = _Pairing(run)
+    pairing = _Pairing(run, rtol)
     return [
-        pairing.add(record, rtol * scale[record.line, record.name], position in starts)
+        pairing.add(record, scale[record.line, record.name], position in starts)
         for position, record in enumerate(records)
     ]
 
@@ -104,8 +101,8 @@ def pair(
 class _Pairing:
     """The port's steps that are still to be paired."""
 
-    def __init__(self, run: PortRun) -> None:
-        self.steps, self.exceptions = run.steps, run.exceptions
+    def __init__(self, run: PortRun, rtol: float) -> None:
+        self.steps, self.exceptions, self.rtol = run.steps, run.exceptions, rtol
         self.unpaired: dict[tuple[int, str], list[int]] = defaultdict(list)
         """The positions of each line's steps, for each of its variables."""
         for position, step in enumerate(run.steps):
@@ -116,13 +113,13 @@ class _Pairing:
         self.filling: dict[tuple[int, str], tuple[int, set[Entry]]] = {}
         """A step that assigned a whole array, and the entries that a loop has filled since."""
 
-    def add(self, record: Record, tolerance: float, free: bool) -> Pair:
+    def add(self, record: Record, scale: float, free: bool) -> Pair:
         key = record.line, root(record.name)
         exception = self.exceptions.get(record.line, "")
 
         def compared(position: int) -> Pair:
             value = self.steps[position].value
-            return Pair(position, mismatch(record, value, tolerance, exception))
+            return Pair(position, mismatch(record, value, self.rtol, scale, exception))
 
         if record.places and key in self.filling:
             position, filled = self.filling[key]
@@ -131,7 +128,13 @@ class _Pairing:
                 filled.update(entries)
                 return compared(position)
 
-        candidates = self._candidates(key, free or self._is_vectorised(record, key))
+        # A count or a label could agree with a later step by chance.
+        distinctive = bool(record.places) or not all(
+            x.is_integer() for x in map(float, record.values)
+        )
+        candidates = self._candidates(
+            key, (free and distinctive) or self._is_vectorised(record, key)
+        )
         if not candidates:
             return Pair(None, None)
         agreeing = (found for found in map(compared, candidates) if found.agrees)

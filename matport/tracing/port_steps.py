@@ -20,6 +20,10 @@ MOST_STEPS = 120_000
 """As many as matport_note.m makes notes, so the port goes further than any instrumented run."""
 PROBES = (0.5, 3, 20)
 """A function is compared by its values at these points, as in matport_note.m."""
+SMALL_ENTRY_SLACK = 1e6
+"""In an array with no negative entry, each is also held to this many times rtol of its own size."""
+UNDERFLOW = 1e-290
+"""Numbers below this have lost their digits."""
 
 
 class PortStep(NamedTuple):
@@ -92,13 +96,22 @@ class Mismatch(NamedTuple):
 NO_SUCH_PART = Mismatch("", "assigned", "not assigned")
 
 
-def mismatch(record: Record, value: Any, tolerance: float, exception: str = "") -> Mismatch | None:
+def largest(record: Record) -> float:
+    """The size of a record's largest finite value."""
+    sizes = np.abs(record.values)
+    return float(np.max(sizes, where=np.isfinite(sizes), initial=0))
+
+
+def mismatch(
+    record: Record, value: Any, rtol: float, scale: float = 0, exception: str = ""
+) -> Mismatch | None:
     """Compare a record with the port's value of the same variable. None means that they agree.
 
     Args:
         record: what a statement of the .m file assigned.
         value: the whole of the variable that the record's name starts with.
-        tolerance: the largest absolute error to allow.
+        rtol: the error to allow, as a share of the record's largest value.
+        scale: a larger value to take in place of that.
         exception: the reason, if the port's docstring lists the line under "Differs".
     """
     try:
@@ -119,12 +132,17 @@ def mismatch(record: Record, value: Any, tolerance: float, exception: str = "") 
     elif exception:
         return None
 
-    with np.errstate(invalid="ignore", over="ignore"):
+    with np.errstate(all="ignore"):
         error = np.abs(ours - theirs)
-    error[(ours == theirs) | (np.isnan(ours) & np.isnan(theirs))] = 0
-    if (error <= tolerance).all():
-        return None
-    worst = int(error.argmax())
+        error[(ours == theirs) | (np.isnan(ours) & np.isnan(theirs))] = 0
+        allowed = np.full(len(ours), rtol * max(scale, largest(record)))
+        if len(ours) > 1 and (ours >= 0).all() and (theirs >= 0).all():
+            # Small weights and memberships count as much as large ones once they are divided by.
+            own = SMALL_ENTRY_SLACK * rtol * np.maximum(ours, theirs) + UNDERFLOW
+            allowed = np.minimum(allowed, own)
+        if (error <= allowed).all():
+            return None
+        worst = int(np.where(error <= allowed, 0, error).argmax())
     return Mismatch(_entry(record, worst), float(theirs[worst]), float(ours[worst]))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from array import array
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -24,9 +25,9 @@ class Record(NamedTuple):
     """A variable, or a part of one such as `Clusters_Params{2}.weight`."""
     size: list[int]
     """Its size afterwards."""
-    places: list[int] | None
+    places: Sequence[int] | None
     """The entries that were assigned, counted from 1 down the columns, if not the whole."""
-    values: list[float]
+    values: Sequence[float]
 
     def entries(self) -> set[Entry]:
         """What it assigned. Unlike places, these keep their meaning when the variable grows."""
@@ -55,7 +56,7 @@ class Note(NamedTuple):
 def read_notes(path: Path, sites: Sequence[Site]) -> list[Note]:
     """The notes that matport_note.m wrote about these statements, which it numbers from 1."""
     data = path.read_bytes()
-    numbers = np.frombuffer(data, "<f8", len(data) // 8).tolist()
+    numbers = np.frombuffer(data, "<f8", len(data) // 8)
     notes, position = [], 0
     while position + 5 <= len(numbers):
         number, *lengths = map(int, numbers[position : position + 5])
@@ -67,10 +68,16 @@ def read_notes(path: Path, sites: Sequence[Site]) -> list[Note]:
         if position > len(numbers):  # the program was stopped while it wrote this one
             break
         site, record = sites[abs(number) - 1], None
-        letters, size, places = ([int(x) for x in part] for part in parts[:3])
-        if letters:
-            name, whole = "".join(map(chr, letters)), lengths[2] < 0
-            record = Record(site.statement.line, name, size, None if whole else places, parts[3])
+        letters, size, places = (part.astype(np.int64) for part in parts[:3])
+        if len(letters):
+            # A long run has millions of numbers, and an `array` takes a quarter of a list's memory.
+            record = Record(
+                line=site.statement.line,
+                name="".join(map(chr, letters)),
+                size=size.tolist(),
+                places=array("q", places.tobytes()) if lengths[2] >= 0 else None,
+                values=array("d", parts[3].astype(float).tobytes()),
+            )
         notes.append(Note(site, number < 0, record))
     return notes
 
@@ -79,8 +86,8 @@ def save_records(path: Path, records: Iterable[Record]) -> None:
     """Write one line of JSON for each record."""
     with path.open("w") as file:
         for record in records:
-            values = [_shortened(value) for value in record.values]
-            print(json.dumps(record._replace(values=values), separators=(",", ":")), file=file)
+            short = record._replace(values=[_shortened(value) for value in record.values])
+            print(json.dumps(short, separators=(",", ":"), default=list), file=file)
 
 
 def load_records(path: Path) -> list[Record]:

@@ -6,7 +6,7 @@ import pytest
 from matport.tracing import mblocks
 from matport.tracing.counterparts import counterparts
 from matport.tracing.pairing import departures
-from matport.tracing.port_steps import run_port
+from matport.tracing.port_steps import mismatch, run_port
 from matport.tracing.records import Record, load_records, save_records
 from matport.tracing.watch import edited_port
 
@@ -62,6 +62,12 @@ def test_statements_are_paired_across_added_lines_and_a_renaming():
 def test_a_record_too_many_too_few_or_wrong_is_a_departure(records, fault):
     run = run_port(lambda: edited_port(PORT)["squares"](np.array([1.0, 3])))
     assert departures(records, run) == ([fault] if fault else [])
+
+
+def test_a_floor_under_tiny_entries_is_seen_beside_large_ones():
+    floored = Record(1, "R", [1, 2], None, [1, 1e-12])
+    assert mismatch(floored, np.array([1, 1e-30]), 1e-9) == ("(2)", 1e-12, 1e-30)
+    assert mismatch(floored, np.array([1, -1e-30]), 1e-9) is None  # here terms may have cancelled
 
 
 def test_records_are_stored_to_14_digits(tmp_path):

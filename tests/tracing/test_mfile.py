@@ -104,7 +104,7 @@ m = [1 2 % a comment
      3 4];
 m(:, 2) = ...
     [5; 6];
-m(1, :) = [];
+m(1, :) = [];  v([1 2]) = 1;
 switch "b", case 'a', s.x = 1; otherwise s.x(2) = 3; end
 try, error('no'); catch problem, c{n - 1}.y = numel(problem.message); end
 t(2).z = 4;  table = containers.Map();  table('k') = 1i;
@@ -138,4 +138,4 @@ def test_an_instrumented_copy_computes_the_same_and_notes_each_assignment(tmp_pa
         (16, "i", [1, 1], None, [2]),
         (20, "y", [1, 1], None, [8]),
     ):
-        assert expected in records
+        assert expected in [(*r[:3], r.places and list(r.places), list(r.values)) for r in records]

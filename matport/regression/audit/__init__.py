@@ -1,9 +1,13 @@
 """Tell whether a folder of MATLAB code still computes what the originals do, and if not, where.
 
-sources.py finds the user's files, and workspace.py copies them to a work folder. There MATLAB makes
-the calls of the suite and of wide.py, and outcomes.py compares their outputs with the ports'. A few
-of the calls that differ are made again on an instrumented copy, and locate.py finds the statement
-that is to blame. run.py leads through these steps, and report.py words the result.
+run.py leads through these steps:
+
+1. sources.py finds the user's files, and workspace.py copies them to a work folder.
+2. MATLAB makes the calls that calls.py lists, and outcomes.py compares their outputs with the
+   ports'. From those, summary.py gives each file its verdict.
+3. A few of the calls that differ are made again on an instrumented copy. story.py lays such a run
+   beside the port's, and locate.py finds the statement that is to blame.
+4. findings.py puts that statement in the report, and report.py words it.
 """
 
 from matport.regression.audit.report import AuditReport, FunctionReport

@@ -16,6 +16,9 @@ LEFT_OUT = {
     "Initialization-eps_lost_in_a_variance_of_4",
     "kmeanspp-draw_on_a_boundary",
     "SPP_PCA-energy_on_the_limit",
+    # These pass a covariance that is not symmetric, for which no two expressions are equivalent.
+    "SMM_EM-upper_triangle_only",
+    "GMM_EM-upper_triangle_only",
     # EM's loop never runs here, so a copy that also returns a variable from it would stop.
     "SMM_EM-no_step",
     "GMM_EM-no_step",

@@ -19,7 +19,7 @@ from matport.regression.audit.story import Story
 from matport.regression.cases import PORTS
 from matport.tracing.mblocks import CONDITIONS, Site, signature
 from matport.tracing.mfile import root
-from matport.tracing.port_steps import NO_SUCH_PART, Mismatch, mismatch
+from matport.tracing.port_steps import NO_SUCH_PART, mismatch
 from matport.tracing.records import Note, Record
 
 CUT_SHORT = "matport:cutShort"
@@ -146,7 +146,7 @@ class _Follower:
         if variable not in self.known or self.story.counterparts.get((site, variable[1])):
             return None
         value, line = self.known[variable]
-        wrong = _differs(record, value, self.story.rtol)
+        wrong = mismatch(record, value, self.story.rtol)
         if wrong is None or wrong is NO_SUCH_PART:
             return None
         time = self._inside_own_function(time)
@@ -188,8 +188,3 @@ class _Follower:
         lines = [other.line for (at, _), other in story.counterparts.items() if at is site]
         variable = next(map(root, site.statement.targets), None)
         return inherited or turn or Cause(time, ERROR, site, min(lines, default=None), variable)
-
-
-def _differs(record: Record, value: Any, rtol: float) -> Mismatch | None:
-    sizes = np.abs(record.values)
-    return mismatch(record, value, rtol * np.max(sizes, where=np.isfinite(sizes), initial=0))

@@ -55,7 +55,7 @@ class FunctionReport:
         name = self.audited
         if not f"/{name}".endswith(f"/{self.fn}.m"):
             name += f" as {self.fn}"
-        count = f"{self.calls} calls"
+        count = "1 call" if self.calls == 1 else f"{self.calls} calls"
         if self.differing_calls:
             count = f"{self.differing_calls} of {count} differ"
         lines = [f"{self.verdict:<10} {name}  ({count})", *self._statement()]
@@ -78,7 +78,9 @@ class FunctionReport:
             what = f"which assigns {self.variable}" if self.variable else "which is a condition"
             return [f"{place} is where {original}, {what}, is missing", f"  {self.text}"]
         if self.kind == kinds.ADDED:
-            place += f" was added after {original}" if self.original_line else " was added"
+            place += " was added"
+            if self.original_line:
+                place += f", and alters the result of {original}"
         elif self.original_line:
             place += f" is {original}"
         lines = [place, f"  {self.text}"] if self.text else [place]

@@ -12,7 +12,7 @@ from matport.regression.audit.outcomes import (
 )
 from matport.regression.audit.report import AuditReport, FunctionReport
 from matport.regression.audit.sources import MANIFEST, Renamed, find_copies
-from matport.regression.audit.verdict import report_on, to_trace
+from matport.regression.audit.summary import report_on, to_trace
 from matport.regression.audit.workspace import Subject, fill, read_subjects
 from matport.regression.jobs import Job, run_jobs, write_jobs
 from matport.runtime.errors import MatportError

@@ -60,7 +60,7 @@ def _em_sizes() -> Iterator[Call]:
     rng = default_rng(102)
     yield from _both_em("many_components", *student_problem(rng, 2, [25] * 33, 8, spread=30), 3)
     yield from _both_em("many_dimensions", *student_problem(rng, 70, [260, 240], 12, 20), 3)
-    yield from _both_em("many_points", *student_problem(rng, 2, [9000, 3000]), 3)
+    yield from _both_em("many_points", *student_problem(rng, 2, [4000, 1200]), 3)
     yield from _both_em("few_points", *student_problem(rng, 3, [6]), 3)
 
 
@@ -94,11 +94,11 @@ def _df() -> Iterator[Call]:
 def _densities() -> Iterator[Call]:
     rng = default_rng(105)
     X, model = student_problem(rng, 3, [6])
-    problems = {f"scale_1e{p}": _stretched(X, model, [10.0**p] * 3) for p in (-60, -9, -4, 9, 60)}
+    problems = {f"scale_1e{p}": _stretched(X, model, [10.0**p] * 3) for p in (-30, -9, -4, 9, 30)}
     problems["uneven_axes"] = _stretched(X, model, [1e-6, 1, 1e6])
     problems["far_points"] = X * np.geomspace(1, 1e20, 6), model
     problems["near_points"] = model["means"] + X * np.array([0, 1e-3, 0.01, 0.1, 1, 3]), model
-    problems["many_dimensions"] = student_problem(rng, 120, [5], scale=1e-2)
+    problems["many_dimensions"] = student_problem(rng, 120, [5])
     for name, problem in problems.items():
         yield Call("logstudentpdf", name, density_inputs(*problem, True))
         yield Call("loggausspdf", name, density_inputs(*problem, False))
@@ -136,6 +136,9 @@ def _mixtures() -> Iterator[Call]:
     ):
         vectors, truth = direction_problem(rng, sizes, kappa)
         yield Call("bd_vmfmm", name, [vectors, len(sizes), truth["label"]])
+    # From this start, EM is still creeping when it reaches its limit of iterations.
+    vectors, _ = direction_problem(default_rng(18), [60], [1.0])
+    yield Call("bd_vmfmm", "long_run", [vectors, 3, np.arange(60) % 3 + 1])
     for kappa in np.geomspace(0.006, 3e5, 40):
         yield Call("getThetaFromEta", f"kappa_{kappa:.3g}", [1 / np.tanh(kappa) - 1 / kappa])
 

@@ -55,8 +55,12 @@ def report_on(
     }
 
     witnesses = to_trace(outcomes)
+    if not witnesses and NOT_RUN in verdicts:
+        return _not_run(report, list(faulty.values()))
     if not witnesses:
-        return _not_run(report, list(faulty.values())) if NOT_RUN in verdicts else report
+        for helper in faulty.values():
+            report.notes.append(f"none of these calls brings out the fault in {helper.audited}")
+        return report
     first = witnesses[0]
     report.verdict = DIFFERENT if first.verdict == DIFFERENT else UNUSABLE
     report.call, report.cause = first.call.name, first.cause
