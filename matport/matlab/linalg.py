@@ -122,11 +122,12 @@ def polyfit(x: Array, y: Array, degree: int) -> Array:
     """`polyfit(x, y, degree)`: least squares by the QR factors of the Vandermonde matrix.
 
     numpy's takes another route and so rounds differently, which decides ties between two fits.
-    Where x has too few distinct values, the solution is the shortest of the many.
+    Where R is exactly singular, the solution is the shortest of the many. Where only rounding keeps
+    it from that, the solution is rounding noise, as Octave's is.
     """
     V = np.vander(x, degree + 1)
-    if len(set(x.tolist())) <= degree:
-        return np.linalg.lstsq(V, y)[0]
     Q, R = np.linalg.qr(V)
+    if not R.diagonal().all():
+        return np.linalg.lstsq(V, y)[0]
     # Column-major, as in MATLAB: the layout chooses the BLAS call, and with it the rounding.
     return _lapack().dtrtrs(R, np.asfortranarray(Q).T @ y)[0]

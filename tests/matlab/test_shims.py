@@ -175,7 +175,7 @@ def test_colon_with_a_step_of_0_is_empty():
 def test_polyfit_gives_the_least_squares_line_even_through_one_x():
     x, y = np.array([1.0, 2, 4, 7]), np.array([3.0, 1, 0, 2])
     assert matlab.polyfit(x, y, 1) == pytest.approx(np.polyfit(x, y, 1))
-    assert np.polyval(matlab.polyfit(np.full(4, 2.0), y, 1), 2) == pytest.approx(y.mean())
+    assert np.polyval(matlab.polyfit(np.zeros(4), y, 1), 0) == pytest.approx(y.mean())
 
 
 def test_polyfit_rounds_as_octave_does_on_the_same_blas_kernels():

@@ -99,10 +99,9 @@ NOT_ANSWERED = {
         enlarge("colour", np.dstack([IMAGE] * 3)),
         enlarge("small", IMAGE[:2]),
     ],
-    "A `mix_match` of 0 or above a group's number of components; a window other than 3×3": [
+    "A `mix_match` of 0 or above a group's number of components": [
         enlarge("too_many", mix_match=3),
         enlarge("none", mix_match=0),
-        enlarge("window", window=[4, 4]),
     ],
     "An array that is too small, or a quantile outside 0 to 1": [
         em("transposed", X.T),
@@ -196,6 +195,10 @@ ANSWERED = {
         call("SPP_PCA", "flat", 0 * FEA, CURVATURES, 0, 0.5),
     ],
     "An overlap larger than the window": [call("sampling_grid", "wide", [9, 9], [2, 2], [3, 3])],
+    "A window other than 3×3 in the SRFunc files": [
+        enlarge("square_window", window=[4, 4]),
+        enlarge("long_window", window=[1, 9], overlap=[0, 0]),
+    ],
     "An `interpolate_kernel` other than bicubic": [
         enlarge("kernel", interpolate_kernel="bilinear")
     ],

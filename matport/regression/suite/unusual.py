@@ -35,11 +35,12 @@ def direction_forms() -> Iterator[Call]:
     start[[0, 7]] = [[0], [9]]
     yield Call("bd_vmfmm", "points_in_no_start_cluster", [vectors, 3, start])
 
+    # The equal values are 0. With any others, rounding could decide the line through them.
     y = [9, 7, 5.2, 3, 12]
     yield Call("wplr", "first_two_x_equal", [[0, 0, 1, 2, 3], y])
-    yield Call("wplr", "last_two_x_equal", [[1, 2, 3, 4, 4], y])
-    yield Call("wplr", "knee_on_equal_x", [[1, 1, 2], y[:3]])
-    yield Call("wplr", "last_point_is_never_the_knee", [[1, 2, 3, 4, 4], y, [1, 30]])
+    yield Call("wplr", "last_two_x_equal", [[-3, -2, -1, 0, 0], y])
+    yield Call("wplr", "knee_on_equal_x", [[0, 0, 2], y[:3]])
+    yield Call("wplr", "last_point_is_never_the_knee", [[-3, -2, -1, 0, 0], y, [1, 30]])
 
     line = np.arange(300.0)[None] ** 2
     yield Call("kmeanspp", "a_cluster_for_each_of_300_points", [line, 300], seed=1)
