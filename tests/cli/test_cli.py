@@ -4,10 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from helpers import planes
+from PIL import Image
 
 import matport as mp
-from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
+from matport.workflows.samples import accuracy, direction_clusters, heavy_tailed_clusters
 
 POINTS, VECTORS = heavy_tailed_clusters()[0], direction_clusters()[0]
 
@@ -21,6 +23,10 @@ def files(cli):
     mp.save_mat(
         "image.mat", s={"depth": np.ones((40, 50)), "n": VECTORS.reshape(40, 50, 3, order="F")}
     )
+    ramp = np.tile(np.arange(50, dtype="u1"), (40, 1))
+    Image.fromarray(ramp.astype("u2") + 2000).save("depth.png")
+    Image.fromarray(np.dstack([ramp] * 3)).save("grey.png")
+    Image.fromarray(np.dstack([ramp, 2 * ramp, ramp])).save("photo.png")
     Path("octave.mat").write_text("# Created by Octave\n# name: X\n")
     Path("cut.npy").write_bytes(Path("points.npy").read_bytes()[:200])
 
@@ -54,6 +60,27 @@ def test_mbhc_saves_the_demos_variables(cli, files, var):
     saved, fit = mp.load_mat("out.mat"), mp.fit_mbhc(VECTORS, 8, seed=1)
     for name in "params", "Clusters_Params", "allIC_BD", "allClust_BD", "numComp", "finalClust":
         mp.assert_matches(getattr(fit, name), saved[name], rtol=0)
+
+
+@pytest.mark.parametrize("name", ["map.png", "alpha.png", "sixteen.tif", "twelve.tif", "float.tif"])
+def test_a_normal_map_is_read_from_an_image_file(cli, name):
+    vectors, truth = planes([500] * 3)
+    normals = vectors.reshape(20, 30, 3)
+    colours, expected = (normals + 1) / 2, truth.reshape(20, 30).copy()
+    eight = np.round(255 * colours).astype("u1")
+    Image.fromarray(eight).save("map.png")
+    Image.fromarray(np.dstack([eight, 255 * (expected != 2).astype("u1")])).save("alpha.png")
+    tifffile.imwrite("sixteen.tif", (65535 * colours).astype("u2"))
+    tifffile.imwrite("twelve.tif", (4095 * colours).astype("u2"), bitspersample=12)
+    tifffile.imwrite("float.tif", normals.astype("f4") * [-1, 1, 1], photometric="rgb")
+
+    assert cli("mbhc", name, "--seed", 1, "-o", "fit.mat")[0] == 0
+    labels = mp.load_fit("fit.mat").label_image
+    assert accuracy(labels, expected) == 1 and (labels == 0).any() == (name == "alpha.png")
+    # A picture states its own depth, so another depth than the fit's is no obstacle.
+    for new in [name] if name == "float.tif" else ["map.png", "sixteen.tif"]:
+        assert cli("predict", "fit.mat", new, "-o", "out.mat")[0] == 0
+        assert np.array_equal(mp.load_mat("out.mat").label_image[labels > 0], labels[labels > 0])
 
 
 def test_what_was_read_is_printed_first(cli, files):
@@ -96,6 +123,12 @@ ERRORS = {
     "smm points.csv -k 2 --details": "name one with -o",
     "mbhc image.mat --kmax 2 --clusters 3": "--clusters = 3 is more than --kmax = 2",
     "mbhc points.csv": "choose 3 columns",
+    "mbhc image.mat --var s.depth": "a depth map holds distances",
+    "mbhc depth.png": "normals_from_depth",
+    "mbhc grey.png": "a depth map holds distances",
+    "mbhc photo.png": "photo.png is not a normal map",
+    "mbhc photo.png --literal": "cannot decode an image",
+    "mbhc photo.png --transpose": "not for an image",
     "check points.mat": "not a case file",
     "check points.mat --rtol -1": "negative",
 }

@@ -10,7 +10,8 @@ import matport as mp
 from matport import plots
 from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
 
-POINTS, VECTORS = heavy_tailed_clusters()[0], direction_clusters()[0]
+POINTS = heavy_tailed_clusters()[0]
+VECTORS, GROUPS = direction_clusters()
 
 
 @pytest.fixture
@@ -65,6 +66,43 @@ def test_the_dendrogram_is_the_ports_tree(image, ax):
 def test_the_criteria_show_wplrs_lines_and_choice(image, ax):
     line1, line2, choice = plots.plot_criteria(image, ax).lines[-3:]
     assert line1.get_xdata()[-1] == line2.get_xdata()[0] == choice.get_xdata()[0] == image.numComp
+
+
+def test_the_criteria_show_every_number_that_was_tried(ax):
+    fit = mp.fit_mbhc(VECTORS, 9, seed=1)
+    curve, choice = plots.plot_criteria(fit, ax).lines
+    assert dict(curve.get_xydata()) == fit.scores and len(fit.scores) == 9
+    assert choice.get_xdata()[0] == len(fit.Clusters_Params) == 4
+
+
+@pytest.mark.parametrize(
+    ("labels", "tags"),
+    [
+        (None, []),
+        (GROUPS - 2.0, ["-1", "0", "1", "2"]),
+        (GROUPS == 1, ["False", "True"]),
+        (["wall" if k > 1 else "$\\floor$" for k in GROUPS], ["$\\floor$", "wall"]),
+    ],
+)
+def test_the_sphere_shows_raw_directions_with_any_labels(labels, tags):
+    view = plots.plot_sphere(3 * VECTORS, Figure().add_subplot(projection="3d"), labels=labels)
+    view.figure.draw_without_rendering()
+    assert [text.get_text() for text in view.texts[:-1]] == tags
+    assert sum(len(dots.get_offsets()) for dots in view.collections[1:]) == len(VECTORS)
+
+
+def test_a_wrong_argument_to_a_plot_of_directions_is_named(student, image, ax):
+    globe = Figure().add_subplot(projection="3d")
+    for plot in plots.plot_criteria, plots.plot_dendrogram, plots.plot_label_image:
+        for arguments in (student, ax), (VECTORS, ax), (image, GROUPS), (image, globe):
+            with pytest.raises(mp.MatportError, match="fit_mbhc|[Aa]xes"):
+                plot(*arguments)
+    for arguments in (student,), ("a",), (None,), (POINTS,), (image, ax), (VECTORS, GROUPS):
+        with pytest.raises(mp.MatportError):
+            plots.plot_sphere(*arguments)
+    for labels in [1, 2], VECTORS[:, 0]:
+        with pytest.raises(mp.MatportError, match="labels"):
+            plots.plot_sphere(VECTORS, globe, labels=labels)
 
 
 def test_the_label_image_has_the_images_shape(image, ax):

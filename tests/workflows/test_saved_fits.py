@@ -12,11 +12,14 @@ from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
 
 POINTS = pd.DataFrame(heavy_tailed_clusters()[0], columns=["a", "b"])
 IMAGE = direction_clusters()[0].reshape(40, 50, 3)
+MAP = np.round((IMAGE + 1) * 127.5)
+MAP[0, :2] = (0, 0, 0), (54, 54, 54)  # a hole and a stray
 FITS = {
     "smm": lambda: (mp.fit_smm(POINTS, [2, 3], seed=1), POINTS[["b", "a"]]),
     "smm, one of everything": lambda: (mp.fit_smm(POINTS.a, 1, seed=1), POINTS.a),
     "mbhc": lambda: (mp.fit_mbhc(2 * IMAGE, 6, seed=1, normalize=True), 3 * IMAGE),
     "mbhc, one cluster": lambda: (mp.fit_mbhc(IMAGE[0], 1, seed=1), IMAGE[0]),
+    "mbhc, a map": lambda: (mp.fit_mbhc(MAP, 6, seed=1), MAP),
     "mbhc, literal": lambda: (mp.fit_mbhc(IMAGE, 6, seed=1, literal=True), IMAGE),
 }
 

@@ -1,4 +1,4 @@
-"""Files that release 0.1.0 wrote, from generated data, still open whole."""
+"""Files that earlier releases wrote, from generated data, still open whole."""
 
 from pathlib import Path
 
@@ -36,3 +36,24 @@ def test_a_stored_case_matches_in_every_field(name, fields):
     report = mp.check_case(STORED / f"{name}.mat")
     assert report and (len(report.fields), report.not_compared) == (fields, [])
     assert report.producer.startswith("GNU Octave") and not load_case(report.path).error_id
+
+
+SECOND = STORED.with_name("a414a60")
+"""Each fit has its rows, and what that release made of them, in `expected.mat`."""
+
+
+@pytest.mark.parametrize(
+    "name", ["plain", "normal_map", "holes", "normalize", "literal", "one_cluster", "student"]
+)
+def test_a_fit_of_the_second_release_opens_whole_and_predicts_as_it_did(name, tmp_path):
+    fit, saved = mp.load_fit(SECOND / f"{name}.mat"), mp.load_mat(SECOND / f"{name}.mat")
+    then = mp.load_mat(SECOND / "expected.mat")[name]
+    mp.save_mat(tmp_path / "again.mat", fit.variables())
+    again = mp.load_mat(tmp_path / "again.mat")
+    mp.assert_matches({variable: again[variable] for variable in saved}, saved, rtol=0)
+    for loaded in fit, mp.load_fit(tmp_path / "again.mat"):
+        assert np.array_equal(loaded.labels, then.labels.ravel()) and loaded.bic == then.bic
+        assert np.array_equal(loaded.predict(then.rows), then.predict.ravel())
+        np.testing.assert_allclose(loaded.predict_proba(then.rows), then.proba.reshape(120, -1))
+        np.testing.assert_allclose(loaded.score_samples(then.rows), then.score.ravel())
+        assert loaded.n_clusters == then.labels.max() and np.isfinite(loaded.llh)

@@ -23,6 +23,8 @@ SETTLED = 1e-6
 
 `bd_vmfmm` asks for 0.001 in all, which many rows may not reach in its 199 steps.
 """
+HALVING_WORK = 500_000
+"""The rows times the halvings to try. Few rows need the most tries, and get them."""
 
 
 class Request(NamedTuple):
@@ -83,12 +85,12 @@ def searched_run(rows: Directions, request: Request) -> Run:
     k = request.n_clusters or found.n_clusters
     _require_levels(k, len(found.levels))
     used = rows.present.copy()
-    if np.sum(~found.strays) >= max(k, 3):
+    if np.sum(~found.strays) > max(k, 2):
         used[rows.present] = ~found.strays
     V = np.asfortranarray(rows.vectors[used])  # as the ports store it, which saves them a copy
 
     # `get_HC_IC_BD.m` stops on one component. Two halves merge into it exactly, however EM ends.
-    start = _halves(V) if k == 1 else _drawn_clusters(V, found.levels[k - 1], rng)
+    start = _halves(V, rng) if k == 1 else _drawn_clusters(V, found.levels[k - 1], rng)
     run = _ports(V, used, start, max(k, 2), request)
     run.numComp = k
     if not request.n_clusters:
@@ -112,11 +114,15 @@ def _require_levels(n_clusters: int, levels: int) -> None:
         )
 
 
-def _halves(V: Floats) -> Ints:
-    """Two clusters that are as alike as can be: the rows take turns, in order of direction."""
-    start = np.empty(len(V), np.int64)
-    start[np.argsort(V @ V.mean(axis=0))] = 1 + np.arange(len(V)) % 2
-    return start
+def _halves(V: Floats, rng: np.random.Generator) -> Ints:
+    """Two clusters with nearly the same mean: the most even of many random halvings.
+
+    EM then stops at once. From less even halves it can shrink one until the original overflows.
+    """
+    turns = np.arange(len(V)) % 2
+    halvings = rng.permuted(np.tile(turns, (HALVING_WORK // len(V) + 1, 1)), axis=1)
+    standardised = np.linalg.svd(V - V.mean(axis=0), full_matrices=False).U
+    return halvings[np.linalg.norm(halvings @ standardised, axis=1).argmin()] + 1
 
 
 def _drawn_clusters(V: Floats, mixture: Mixture, rng: np.random.Generator) -> Ints:

@@ -44,20 +44,21 @@ class Found(NamedTuple):
 
 def search(vectors: Floats, k_max: int, criterion: str, rng: np.random.Generator) -> Found:
     """Mixtures of up to `k_max` components for some unit rows, and the best of them."""
-    sample = draw_sample(vectors, rng)
+    sample, N = draw_sample(vectors, rng), len(vectors)
     levels = _levels(sample, max(k_max, COMPONENTS), criterion, MOST_SCATTER, rng)
-    best = _lowest(sample, levels, criterion)
-    k, selection = len(best.weight), "minimum"
-    strays = _strays(vectors, best, len(vectors))
+    fewest = mixtures.FEWEST_ROWS / sample.counts.sum()
+    solid = [level for level in levels[1:] if level.weight.min() > fewest]
+    best = _lowest(sample, [levels[0], *solid], criterion)
+    k, selection, strays = len(best.weight), "minimum", _strays(vectors, best, N)
 
-    if _is_tiling(sample, levels, k):
-        peaks = _one_for_each_peak(sample, best)
+    peaks = best.pooled(peak_groups(sample, best))
+    if _is_tiling(sample, levels, k, len(peaks.weight)):
         k, selection = len(peaks.weight), "peaks"
         levels[:k] = _merged_down(sample, peaks, MOST_SCATTER)
-        strays[strays] = _strays(vectors[strays], peaks, len(vectors))
+        strays[strays] = _strays(vectors[strays], levels[k - 1], N)
 
     missed = _missed_groups(vectors, strays, criterion, rng)
-    strays[strays] = _strays(vectors[strays], missed, len(vectors))
+    strays[strays] = _strays(vectors[strays], missed, N)
     # The missed groups come next after the chosen clusters, and stay in every larger mixture.
     count = len(missed.weight)
     with_some = [levels[k - 1].plus(missed.only(np.arange(n))) for n in range(1, count + 1)]
@@ -97,23 +98,17 @@ def _lowest(sample: Sample, candidates: list[Mixture], criterion: str) -> Mixtur
     return min(candidates, key=lambda mixture: mixtures.score(sample, mixture, criterion))
 
 
-def _is_tiling(sample: Sample, levels: list[Mixture], k: int) -> bool:
+def _is_tiling(sample: Sample, levels: list[Mixture], k: int, peaks: int) -> bool:
     """Whether the k components tile shapes that are not round, so that k means nothing.
 
-    Two signs add up: components that share a peak, and a likelihood that goes on rising after k.
+    Two signs add up: fewer peaks than components, and a likelihood that goes on rising after k.
     """
-    surplus = k - len(peak_groups(sample, levels[k - 1]))
-    if surplus == 0 or k + LOOK_AHEAD > len(levels):
-        return surplus > 0 and len(levels) >= COMPONENTS
+    if peaks == k or len(levels) < COMPONENTS:  # too few directions show no shape
+        return False
+    if k + LOOK_AHEAD > len(levels):
+        return True
     now, later = (mixtures.log_likelihood(sample, levels[n - 1]) for n in (k, k + LOOK_AHEAD))
-    return 2 * (later - now) + SURPLUS_GAIN * surplus > CHANCE_GAIN
-
-
-def _one_for_each_peak(sample: Sample, mixture: Mixture) -> Mixture:
-    """Pool the components of each peak. EM then moves them, and can bring two onto one peak."""
-    while len(groups := peak_groups(sample, mixture)) < len(mixture.weight):
-        mixture = mixtures.refined(sample, mixture.pooled(groups), MOST_SCATTER)
-    return mixture
+    return 2 * (later - now) + SURPLUS_GAIN * (k - peaks) > CHANCE_GAIN
 
 
 def _strays(rows: Floats, mixture: Mixture, N: int) -> Bools:

@@ -1,20 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from direction_data import ridges, scattered, separated
 from helpers import planes
 from scipy import stats
 
 import matport as mp
 from matport import MatportError, fit_mbhc
-from matport.workflows.samples import accuracy, direction_clusters, labelled, von_mises_fisher
+from matport.runtime.calls import collecting_deviations
+from matport.workflows.samples import accuracy, direction_clusters
 
 VECTORS, GROUPS = direction_clusters()
-AXES = [*np.eye(3), *-np.eye(3), [1, 1, 1]]
-
-
-def separated(sizes, seed=0, kappa=60):
-    rng = np.random.default_rng(seed)
-    return labelled([von_mises_fisher(rng, n, AXES[i], kappa) for i, n in enumerate(sizes)])
 
 
 @pytest.fixture(scope="module")
@@ -56,12 +52,10 @@ def test_a_few_strays_change_neither_the_number_nor_the_spread(seed):
 
 
 def test_the_peaks_choose_where_the_criterion_never_turns():
-    """Three walls whose normals are each smeared along an arc."""
-    rng = np.random.default_rng(0)
-    vectors, truth = separated([1000] * 3, kappa=3000)
-    vectors += 0.12 * rng.normal(size=(3000, 1)) * np.roll(np.eye(3), 1, axis=1)[truth - 1]
-    fit = fit_mbhc(vectors, 12, seed=1, normalize=True)
-    assert min(fit.scores, key=fit.scores.get) > 10 and (fit.selection, fit.numComp) == ("peaks", 3)
+    vectors, truth = ridges()
+    fit = fit_mbhc(vectors, 12, seed=1)
+    assert min(fit.scores, key=fit.scores.get) > 10 and "peaks" in repr(fit)
+    assert (fit.selection, fit.n_clusters, accuracy(fit.labels, truth)) == ("peaks", 3, 1)
 
 
 def test_the_criterion_or_the_number_of_clusters_can_be_chosen():
@@ -128,6 +122,76 @@ def test_densities_and_labels_are_the_mixtures(fit):
     assert np.mean(fit.predict(rows) == labels) > 0.99
 
 
+@pytest.mark.parametrize(
+    "vectors",
+    [
+        VECTORS,
+        separated([200])[0],
+        np.r_[separated([200] * 2, kappa=500)[0], [[0, 0, 0], [-1, 0, 0], [np.nan] * 3]],
+        np.round((ridges(200)[0] + 1) * 127.5),
+    ],
+    ids=["plain", "one cluster", "a stray and holes", "a normal map with peaks"],
+)
+def test_the_ports_repeat_a_fit_from_its_start(vectors):
+    fit = fit_mbhc(vectors, seed=2)
+    V = fit.vectors[fit.used]
+    with collecting_deviations():
+        params = mp.bd_vmfmm(V, fit.start.max(), fit.start)
+        repeated = [params, *mp.get_hc_ic_bd(V, params)]
+    ours = [fit.params, fit.Clusters_Params, fit.allIC_BD, fit.allClust_BD]
+    mp.assert_matches(ours, repeated, rtol=0)
+    assert np.array_equal(fit.finalClust, repeated[3][:, fit.n_clusters - 1])
+
+    logs = fit.score_samples(V)
+    assert fit.llh == pytest.approx(logs.mean()) and (fit.converged, fit.notes) == (True, [])
+    assert fit.bic == pytest.approx(-2 * logs.sum() + (5 * fit.n_clusters - 1) * np.log(len(V)))
+    assert list(fit.scores) == list(range(1, 16)) and fit.scores[fit.n_clusters] == fit.bic
+
+
+@pytest.mark.parametrize("criterion", ["BIC", "ICL", "AIC", "Beta_min"])
+def test_the_searchs_scores_are_the_ports_criteria(criterion):
+    """Level 4 is scored by the search in one fit, and by the ports in the other."""
+    three, four = (fit_mbhc(VECTORS, 5, seed=1, criterion=criterion, n_clusters=k) for k in (3, 4))
+    assert three.scores[4] == pytest.approx(getattr(four.allIC_BD, criterion)[3], abs=3)
+
+
+def test_strays_are_left_out_counted_and_labelled():
+    vectors = np.r_[separated([200], kappa=1000)[0], [[-1, 0, 0], [0, -1, 0]]]
+    fit = fit_mbhc(vectors, seed=1)
+    assert list(np.flatnonzero(~fit.used)) == [200, 201] and set(fit.labels) == {1}
+    assert "N = 200 and 2 strays" in repr(fit) and len(fit.finalClust) == 200
+    assert fit.bic == pytest.approx(fit_mbhc(vectors[:200], seed=1).bic)
+
+
+def test_the_callback_sees_the_run_that_is_reported():
+    steps = []
+    fit = fit_mbhc(VECTORS, seed=1, callback=steps.append)
+    assert len(steps) == fit.iterations and steps[-1].llh == pytest.approx(2000 * fit.llh)
+
+
+@pytest.mark.parametrize("rows", [3, 4, 7])
+def test_a_handful_of_rows_is_fitted(rows):
+    for vectors in scattered(rows), VECTORS[:rows]:
+        assert fit_mbhc(vectors, seed=1).labels.all()
+        assert fit_mbhc(vectors, seed=1, n_clusters=rows - 1).n_clusters == rows - 1
+
+
+def test_new_rows_are_decoded_as_the_fits_were(fit):
+    """The third plane's pixels have length 1, so on their own they look like plain directions."""
+    vectors, _ = separated([300] * 3, kappa=2000, means=[(0, 0, 1), (1, 0, 1), (-1, 0, 1)])
+    pixels = (vectors + 1) / 2
+    mapped = fit_mbhc(pixels, seed=1)
+    for rows in slice(None), slice(600, None), slice(899, None):
+        assert np.array_equal(mapped.predict(pixels[rows]), mapped.labels[rows])
+        assert np.array_equal(mapped.predict(vectors[rows]), mapped.labels[rows])
+    with pytest.raises(MatportError, match="from 0 to 1, but new runs"):
+        mapped.predict(255 * pixels)
+    with pytest.raises(MatportError, match="from 0 to 255, but new runs"):
+        fit_mbhc(255 * pixels, seed=1).predict(pixels)
+    with pytest.raises(MatportError, match="the fit was not made on one"):
+        fit.predict(255 * pixels)
+
+
 @pytest.mark.parametrize("origin", [0, [20, 20, 250], [5e5, 4e6, 100]])
 def test_positions_are_not_told_to_normalize(origin):
     with pytest.raises(MatportError, match="If the rows are positions") as caught:
@@ -141,6 +205,9 @@ def test_positions_are_not_told_to_normalize(origin):
         (lambda: fit_mbhc(0 * VECTORS, normalize=True), "every row of vectors is zero"),
         (lambda: fit_mbhc(2 * VECTORS), "normalize=True"),
         (lambda: fit_mbhc(np.r_[VECTORS, [[-9999] * 3]]), "row 2001 .* make it NaN"),
+        (lambda: fit_mbhc(np.r_[VECTORS, [[1.06, 0, 0]]]), "row 2001 .* has length 1.06"),
+        (lambda: fit_mbhc(np.full((48, 64), 2000)), "depth map .*normals_from_depth"),
+        (lambda: fit_mbhc(np.tile(np.eye(3), (9, 1)), n_clusters=4), "only 3 components"),
         (lambda: fit_mbhc(VECTORS.T), "looks transposed"),
         (lambda: fit_mbhc(VECTORS[:2]), "at least 3 directions"),
         (lambda: fit_mbhc(np.r_[VECTORS, [[np.inf, 0, 0]]]), r"vectors\(2001,1\) is Inf"),
