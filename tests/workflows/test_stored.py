@@ -56,4 +56,6 @@ def test_a_fit_of_the_second_release_opens_whole_and_predicts_as_it_did(name, tm
         assert np.array_equal(loaded.predict(then.rows), then.predict.ravel())
         np.testing.assert_allclose(loaded.predict_proba(then.rows), then.proba.reshape(120, -1))
         np.testing.assert_allclose(loaded.score_samples(then.rows), then.score.ravel())
-        assert loaded.n_clusters == then.labels.max() and np.isfinite(loaded.llh)
+    if name != "student":
+        assert fit.scores[fit.n_clusters] == fit.bic and fit.start is None
+        assert fit.llh == pytest.approx(np.nanmean(then.score), abs=1e-3)

@@ -176,11 +176,12 @@ class MBHCFit(Run):
             "peaks": f" by the density's peaks, as {self.criterion} has no clear minimum",
             "fixed": " by request",
         }.get(self.selection, "")
-        if self.selection == "minimum" and self.numComp == len(self.scores) > 1:
+        if self.selection in ("minimum", "peaks") and self.numComp == len(self.scores) > 1:
             how += "; no more were tried"
+        tried = summary.counted(len(self.scores), "component")
         return [
             f"von Mises-Fisher hierarchy: {size}, seed {self.seed}",
-            f"{summary.counted(len(self.scores), 'component')}; {self.numComp} chosen{how}",
+            f"{tried if self.literal else 'up to ' + tried}; {self.numComp} chosen{how}",
         ]
 
     def __repr__(self) -> str:

@@ -38,8 +38,8 @@ def refuse_depth_map(values: Floats, name: str) -> None:
 
 def normal_map_white(rows: Floats) -> float:
     """The value for +1 with which most rows decode to unit vectors, or 0 if there is none."""
-    few = rows[:: max(len(rows) // 20_000, 1)]
-    coloured = few[np.ptp(few, axis=1) > 0.02 * np.abs(few).max(axis=1)]  # NaN is not coloured
+    few = _some(rows)
+    coloured = few[np.ptp(few, axis=1) > 0.02 * np.abs(few).max(axis=1)]
     if not len(coloured) or (rows < 0).any() or _mostly_unit(coloured):
         return 0.0
     for white in NORMAL_MAPS:
@@ -72,6 +72,12 @@ def prepared(
     return Directions(rows, ~missing if literal else ~hole)
 
 
+def _some(rows: Floats) -> Floats:
+    """Enough of the rows that are not NaN or zero to tell how they are encoded."""
+    filled = np.flatnonzero(np.abs(rows).sum(axis=1) > 0)
+    return rows[filled[:: max(len(filled) // 20_000, 1)]]
+
+
 def _length(rows: Floats) -> Floats:
     return np.hypot.reduce(rows, axis=1)  # squares could overflow
 
@@ -94,18 +100,20 @@ def _decoded(rows: Floats, white: float) -> Floats:
 
 def _are_pixels(rows: Floats, white: float, name: str) -> bool:
     """Rows are pixels unless they cannot be. A fit's own `vectors` are plain directions."""
-    few = rows[:: max(len(rows) // 20_000, 1)]
-    few = few[few.any(axis=1)]
-    decodable = _decoded(few, white).any(axis=1)
-    if not wrong_length(_length(few)).any() and (rows.min(initial=0) < 0 or not decodable.all()):
-        return False
+    few = _some(rows)
+    plain, decoded = _length(few), _length(_decoded(few, white))
     in_range = rows.min(initial=0) >= 0 and rows.max(initial=0) <= white
-    if not in_range or (not decodable.any() and normal_map_white(rows)):
-        raise MatportError(
-            f"the fit was made on a normal map with values from 0 to {white:g}, but {name} runs "
-            f"from {rows.min():.4g} to {rows.max():.4g}; give it that scale, or give unit vectors"
-        )
-    return True
+    if in_range and decoded.any():
+        exactly_unit = np.allclose(plain, 1, rtol=0, atol=1e-6)
+        return not exactly_unit or np.allclose(decoded, 1, rtol=0, atol=LENGTH_SLACK)
+    if not wrong_length(plain, _slack(few)).any():
+        return False
+    if in_range and not normal_map_white(rows):  # nothing but holes
+        return True
+    raise MatportError(
+        f"the fit was made on a normal map with values from 0 to {white:g}, but {name} runs "
+        f"from {rows.min():.4g} to {rows.max():.4g}; give it that scale, or give unit vectors"
+    )
 
 
 def _not_unit(rows: Floats, length: Floats, wrong: Bools, name: str) -> str:

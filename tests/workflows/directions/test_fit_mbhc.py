@@ -129,8 +129,9 @@ def test_densities_and_labels_are_the_mixtures(fit):
         separated([200])[0],
         np.r_[separated([200] * 2, kappa=500)[0], [[0, 0, 0], [-1, 0, 0], [np.nan] * 3]],
         np.round((ridges(200)[0] + 1) * 127.5),
+        (planes([30_000] * 3)[0] + 1) / 2,
     ],
-    ids=["plain", "one cluster", "a stray and holes", "a normal map with peaks"],
+    ids=["plain", "one cluster", "a stray and holes", "a map with peaks", "a map from 0 to 1"],
 )
 def test_the_ports_repeat_a_fit_from_its_start(vectors):
     fit = fit_mbhc(vectors, seed=2)
