@@ -52,12 +52,16 @@ def plot_sphere(
         dots = {"marker": style.marker(k), "color": style.colour(k), "s": 7, "linewidths": 0}
         for side, alpha in (~near, 0.3), (near, 0.9):
             points = vectors[shown & side & (group == i)]
-            view.scatter(*points.T, alpha=alpha, depthshade=False, **dots)
+            # Snapped to whole pixels, a small plus marker has no width.
+            view.scatter(*points.T, alpha=alpha, depthshade=False, snap=False, **dots)
         if name != "":
             mean = vectors[group == i].mean(axis=0)
             text = str(name) if mean @ eye >= 0 else f"({name})"
             place = mean / (np.linalg.norm(mean) or 1)
-            view.text(*place, text, parse_math=False, **style.tag(k))
+            tag = style.tag(k)
+            if not isinstance(name, int):  # a ring around a word would hide its points
+                tag["bbox"]["boxstyle"] = "round,pad=0.2"
+            view.text(*place, text, parse_math=False, **tag)
     view.text2D(0, 0, "faint, (k): on the far side", transform=view.transAxes, fontsize=8)
     view.view_init(np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x)))
     view.set_proj_type("ortho")

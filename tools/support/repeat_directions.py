@@ -10,7 +10,7 @@ import matport as mp
 from matport.files.values import Cell
 from matport.regression.compare import Field, compare
 from matport.runtime.repair import KAPPA_OVERFLOW
-from matport.runtime.structs import Floats
+from matport.runtime.structs import Floats, VMFStep
 from matport.workflows.samples import direction_clusters, von_mises_fisher
 from support import octave
 
@@ -61,7 +61,7 @@ def repeat_directions(originals: Path, count: int = 60, seed: int = 0) -> dict[s
     with tempfile.TemporaryDirectory() as folder:
         fits = {}
         for i, (name, data) in enumerate(problems(count, seed)):
-            steps: list = []
+            steps: list[VMFStep] = []
             fit = mp.fit_mbhc(data, seed=1 + i, callback=steps.append)
             if max(step.source.kappa.max() for step in steps) < KAPPA_OVERFLOW:
                 path = Path(folder, f"{i}.mat")

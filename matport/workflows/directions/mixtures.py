@@ -22,6 +22,8 @@ EM_STEPS = 30
 """The most steps for one mixture. The next, with one component fewer, goes on from there."""
 EM_GAIN = 0.2
 """EM stops at a smaller gain in log-likelihood. BIC charges about 20 for a component."""
+PIECE = 8192
+"""An array of this many rows by components stays in the processor's cache."""
 
 
 class Mixture(NamedTuple):
@@ -46,12 +48,15 @@ class Mixture(NamedTuple):
         return logs
 
     def density(self, rows: Floats) -> Floats:
+        """The density at each row, with the scatter's share."""
         return self.parts(rows).sum(axis=1) + self.scatter * UNIFORM
 
     def only(self, which: np.ndarray) -> "Mixture":
+        """Some of the components, by their positions or by marks."""
         return Mixture(self.weight[which], self.eta[which], self.scatter)
 
     def plus(self, other: "Mixture") -> "Mixture":
+        """These components followed by the other's."""
         weight = np.concatenate([self.weight, other.weight])
         return Mixture(weight, np.vstack([self.eta, other.eta]), self.scatter)
 
@@ -93,6 +98,7 @@ def one_fewer(sample: Sample, mixture: Mixture, most_scatter: float) -> Mixture:
     K, parts = len(mixture.weight), mixture.parts(sample.rows)
     alone, pairs = np.eye(K, dtype=bool), _close_pairs(mixture)
     merged = mixture.pooled(pairs)
+    # Column c of each of the next two arrays is the rows' density after change c.
     after_merging = (~pairs @ parts.T).T + merged.parts(sample.rows) + mixture.scatter * UNIFORM
     scatter = np.minimum(mixture.scatter + mixture.weight, most_scatter)
     after_leaving = (~alone @ parts.T).T + scatter * UNIFORM
@@ -132,8 +138,8 @@ def halved(sample: Sample, mixture: Mixture) -> Mixture:
 
 
 def pieces(N: int) -> list[slice]:
-    """Slices of N rows, so that an array of rows by components stays in the processor's cache."""
-    return [slice(start, start + 8192) for start in range(0, max(N, 1), 8192)]
+    """Slices that cover N rows."""
+    return [slice(start, start + PIECE) for start in range(0, max(N, 1), PIECE)]
 
 
 def log_likelihood(sample: Sample, mixture: Mixture, own_cluster: bool = False) -> float:

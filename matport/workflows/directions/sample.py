@@ -35,8 +35,8 @@ def draw_sample(vectors: Floats, rng: np.random.Generator) -> Sample:
     if len(vectors) > SAMPLE_ROWS:
         vectors = vectors[rng.choice(len(vectors), SAMPLE_ROWS, replace=False)]
     # Directions that differ only by single precision's rounding are the same direction.
-    _, first, counts = np.unique(vectors.round(6), axis=0, return_index=True, return_counts=True)
-    rows, counts = vectors[first], counts.astype(float)
+    _, first, repeats = np.unique(vectors.round(6), axis=0, return_index=True, return_counts=True)
+    rows, counts = vectors[first], repeats.astype(float)
     if len(rows) == 1:
         return Sample(rows, counts)
     ranks = np.arange(2, min(NEIGHBOURS + 1, len(rows)) + 1)  # the nearest is the row itself

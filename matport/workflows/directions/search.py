@@ -32,11 +32,14 @@ SURPLUS_GAIN = 5
 """Each component that has no peak of its own counts as this much more."""
 FEWEST_MISSED = 11
 """A group that the sample missed needs this many rows. Fewer may be one stray, copied."""
+SEPARATE = 1.5
+"""From 2 sigmas to 4, a group's rows grow by a factor of 1.2, a streak's by 2, a tail's by more."""
 
 
 class Found(NamedTuple):
+    """A mixture for each number of clusters from 1, the number chosen and how, and the strays."""
+
     levels: list[Mixture]
-    """The mixture for each number of clusters, from 1."""
     n_clusters: int
     selection: str
     strays: Bools
@@ -51,8 +54,8 @@ def search(vectors: Floats, k_max: int, criterion: str, rng: np.random.Generator
     best = _lowest(sample, [levels[0], *solid], criterion)
     k, selection, strays = len(best.weight), "minimum", _strays(vectors, best, N)
 
-    peaks = best.pooled(peak_groups(sample, best))
-    if _is_tiling(sample, levels, k, len(peaks.weight)):
+    if _is_tiling(sample, levels, k):
+        peaks = _one_for_each_peak(sample, best)
         k, selection = len(peaks.weight), "peaks"
         levels[:k] = _merged_down(sample, peaks, MOST_SCATTER)
         strays[strays] = _strays(vectors[strays], levels[k - 1], N)
@@ -76,12 +79,13 @@ def _levels(
 
     # Ward's start spends its centres on broad groups, and can give several narrow ones only one.
     # So each cluster is halved, for as long as that finds more of them.
-    k = 0
-    while k < len((best := _lowest(sample, levels, criterion)).weight) <= len(levels) - LOOK_AHEAD:
+    k, best = 0, _lowest(sample, levels, criterion)
+    while k < len(best.weight) <= len(levels) - LOOK_AHEAD:
         k = len(best.weight)
         rivals = _merged_down(sample, mixtures.halved(sample, best), most_scatter)
         for i, rival in enumerate(rivals[: len(levels)]):
             levels[i] = _lowest(sample, [levels[i], rival], criterion)
+        best = _lowest(sample, levels, criterion)
     return levels
 
 
@@ -98,17 +102,25 @@ def _lowest(sample: Sample, candidates: list[Mixture], criterion: str) -> Mixtur
     return min(candidates, key=lambda mixture: mixtures.score(sample, mixture, criterion))
 
 
-def _is_tiling(sample: Sample, levels: list[Mixture], k: int, peaks: int) -> bool:
+def _is_tiling(sample: Sample, levels: list[Mixture], k: int) -> bool:
     """Whether the k components tile shapes that are not round, so that k means nothing.
 
     Two signs add up: fewer peaks than components, and a likelihood that goes on rising after k.
     """
+    peaks = len(peak_groups(sample, levels[k - 1]))
     if peaks == k or len(levels) < COMPONENTS:  # too few directions show no shape
         return False
     if k + LOOK_AHEAD > len(levels):
         return True
     now, later = (mixtures.log_likelihood(sample, levels[n - 1]) for n in (k, k + LOOK_AHEAD))
     return 2 * (later - now) + SURPLUS_GAIN * (k - peaks) > CHANCE_GAIN
+
+
+def _one_for_each_peak(sample: Sample, mixture: Mixture) -> Mixture:
+    """Pool the components of each peak. EM then moves them, and can bring two onto one peak."""
+    while len(groups := peak_groups(sample, mixture)) < len(mixture.weight):
+        mixture = mixtures.refined(sample, mixture.pooled(groups), MOST_SCATTER)
+    return mixture
 
 
 def _strays(rows: Floats, mixture: Mixture, N: int) -> Bools:
@@ -125,7 +137,7 @@ def _missed_groups(
     if strays.sum() < FEWEST_MISSED:
         return nothing
     sample = draw_sample(vectors[strays], rng)
-    levels = _levels(sample, COMPONENTS, criterion, 0.99, rng)
+    levels = _levels(sample, COMPONENTS, criterion, 0.99, rng)  # nearly all may be scatter
     groups = _lowest(sample, [nothing, *levels], criterion)
     groups = groups._replace(weight=groups.weight * strays.mean())
 
@@ -133,7 +145,6 @@ def _missed_groups(
     for i in np.argsort(-groups.weight):
         squared_sigmas = 2 * source.kappa[i] * (1 - vectors @ source.mu[i])
         near, wider = np.sum(squared_sigmas < 2**2), np.sum(squared_sigmas < 4**2)
-        # At twice the radius a group has 1.2 times the rows, a streak 2 times and a tail far more.
-        if FEWEST_MISSED <= wider < 1.5 * near:
+        if FEWEST_MISSED <= wider < SEPARATE * near:
             separate.append(i)
     return groups.only(np.array(separate, int))

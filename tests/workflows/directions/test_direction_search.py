@@ -155,6 +155,17 @@ def test_clutter_is_a_cluster_apart_from_the_walls():
         assert fit.n_clusters == 4 and kappas(fit)[0] < 10 and kappas(fit)[1] > 50
 
 
+def test_a_walls_fringe_is_no_cluster():
+    """The small peak beside the wall is pooled as clutter, and EM moves that onto the wall."""
+
+    def fringed(seed):
+        means = (1, 0, 0), (1, 0, 0), (1, 0.5, 0)
+        wall, _ = separated([800, 500, 40], seed, [1000, 40, 500], means)
+        return np.r_[wall, ridges(300, seed)[0][300:]]
+
+    assert counts(fringed, range(2)) == {3}
+
+
 def test_more_clusters_than_there_are_can_be_asked_for():
     for seed in SEEDS:
         fit = fit_mbhc(compass(separated([10] * 3, seed)[0], 5), seed=seed, n_clusters=14)
