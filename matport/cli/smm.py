@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
     from_file = init.lower() not in ("search", "random", "kmeans")
     if k is None and not from_file:
         raise MatportError("give the number of components with -k, or a model with --init")
-    prepare_fit(args, [Path(init)] * from_file)
+    prepare_fit(args, [Path(init)] if from_file else [])
     if from_file:
         name, init = read_model(Path(init))
         stored = matport.load_mat(args.init, ["columns"]).get("columns")
@@ -53,7 +53,7 @@ def run(args: Namespace) -> int:
             iter_em=args.iter_em,
             tol=args.tol,
         )
-    deliver(fit, args.output, ["memberships", "U"] * args.details, args.plot)
+    deliver(fit, args.output, ["memberships", "U"] if args.details else [], args.plot)
     if from_file:
         print(f"started from {name} in {args.init}")
     return 0

@@ -3,18 +3,29 @@
 import numpy as np
 
 from matport import matlab
+from matport.runtime.em import thin_components
 from matport.runtime.structs import GaussianModelOut, Model
 
+FLAT = 1e-9
+"""A variance below this share of the components' usual one has collapsed."""
 
-def thin(model: Model | GaussianModelOut, N: float) -> tuple[int, ...]:
-    """The components with no more points than dimensions, from 1."""
-    return tuple(matlab.find(model.weights * N < len(model.means) + 0.5).tolist())
+
+def thin(model: Model | GaussianModelOut, N: int) -> tuple[int, ...]:
+    """The components, counted from 1, with no more of the N points than there are dimensions."""
+    return thin_components(model.weights * N, len(model.means))
 
 
 def flat(model: Model | GaussianModelOut) -> tuple[int, ...]:
-    """Those with no spread in some direction: none beside the others', or only the eps of EM."""
+    """The components, counted from 1, with no spread in some direction."""
     covs = model.covs.T
-    floors = 1e-9 * np.median(covs.diagonal(axis1=1, axis2=2), axis=0) + 4 * matlab.eps
-    floors = floors + 1e-13 * covs.diagonal(axis1=1, axis2=2)
-    lowered = covs - floors[:, :, None] * np.eye(len(floors.T))
+    variances = covs.diagonal(axis1=1, axis2=2)
+    # SMM_EM.m adds eps to each variance, and rounding adds a few hundred times eps of its own size.
+    noise = matlab.eps * (4 + 500 * variances)
+    floors = FLAT * np.median(variances, axis=0) + noise
+    lowered = covs - floors[:, :, None] * np.eye(len(model.means))
     return tuple(k for k, cov in enumerate(lowered, 1) if matlab.chol(cov)[1])
+
+
+def collapsed(model: Model | GaussianModelOut, N: int) -> bool:
+    """Whether a model of N points has a thin or a flat component."""
+    return bool(thin(model, N) or flat(model))

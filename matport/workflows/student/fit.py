@@ -1,8 +1,7 @@
-"""Fit a Student-t mixture: by the best route that the ports allow, or by the authors' recipe."""
+"""Fit a Student-t mixture: from the best start that a search finds, or by the authors' recipe."""
 
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,16 +11,16 @@ from matport.runtime import arguments as arg
 from matport.runtime.checks.mmpm import check_model, require_em_memory
 from matport.runtime.errors import MatportError
 from matport.runtime.structs import EMStep, Floats, Model, StructLike
+from matport.runtime.wording import spelled
 from matport.workflows import observations
-from matport.workflows.student import runs, search
-from matport.workflows.student.convergence import Climb
+from matport.workflows.student import checks, choice, notes, runs
 from matport.workflows.student.result import SMMFit, assess
-from matport.workflows.student.runs import Callback, Run
-from matport.workflows.student.sampling import fill_values
-from matport.workflows.student.units import Units
+from matport.workflows.student.search import search
 
-FINAL_STEPS = 3
-"""The plain steps of `smm_em`, in the data's own units, that end the default search."""
+SEARCH_CONF = {"iter_em": 1000, "tol": 1e-6}
+"""The most steps of the search's climb, and the gain per point below which it has converged."""
+AUTHORS_CONF = {"iter_em": 100, "tol": 1e-4}
+"""The settings of the authors' Train_MMPM.m."""
 
 
 def fit_smm(
@@ -35,9 +34,10 @@ def fit_smm(
     tol: float | None = None,
     callback: Callable[[EMStep], object] | None = None,
 ) -> SMMFit:
-    """Fit k Student-t components to `data`, which has one row per observation.
+    """Fit a mixture of k Student-t distributions.
 
     Args:
+        data: an array, list or DataFrame with one row per observation.
         k: the number of components, or several numbers, such as a range, for BIC to choose from.
         seed: for the starts; by default a fresh one, which the result keeps.
         init: "Search" compares robust starts and takes the best to convergence. "Random" and
@@ -46,153 +46,84 @@ def fit_smm(
         iter_em, tol: the authors' limit (100) and relative tolerance (1e-4). For "Search", the most
             steps (1,000), and the gain in log-likelihood per point (1e-6) at which they stop.
         callback: receives each `EMStep` of the runs from `model_in`.
+
+    Returns:
+        An `SMMFit`, whose `model_out` is `smm_em(data.T, fit.model_in, fit.conf)`.
     """
     table = observations.table(data, "data", init.columns if isinstance(init, SMMFit) else None)
     N, d = table.values.shape
-    if d >= N:
-        raise MatportError(
-            f"{N:,} observations cannot fit a covariance in {d:,} dimensions; the data must have "
-            "one row per observation, so they may need transposing"
-        )
+    checks.require_enough_rows(N, d)
     counts, seed = _counts(k, N), arg.chosen_seed(seed)
-    restarts = arg.whole(restarts, "restarts")
-    method = arg.choice(init, "init", "Search", "Random", "KMeans") if isinstance(init, str) else ""
-    limit, least = (search.STEPS, search.TOL) if method == "Search" else (100, 1e-4)
-    conf: dict[str, Any] = {
-        "iter_em": limit if iter_em is None else arg.whole(iter_em, "iter_em", least=2),
-        "tol": least if tol is None else arg.non_negative(tol, "tol"),
-    }
-    require_em_memory(2 * d, N, counts[-1] + 1)
+    restarts = arg.whole(restarts, spelled("restarts"))
+    require_em_memory(2 * d, N, counts[-1] + 1)  # the search keeps copies of the data
     X = table.values.T.copy()
-    if counts[1:] and not method:
-        raise MatportError("k must be one number when the start is a model")
-    if method:
-        _require_spread(X, table.columns, any_units=method == "Search")
+    if isinstance(init, str):
+        init = arg.choice(init, spelled("init"), "Search", "Random", "KMeans")
+        checks.require_spread(X, table.columns, any_units=init == "Search")
+    else:
+        init = _given_model(X, init, counts, restarts)
+    conf = _conf(SEARCH_CONF if init == "Search" else AUTHORS_CONF, iter_em, tol)
 
     def fit(X: Floats, k: int) -> SMMFit:
-        approach = None
-        if method == "Search":
-            run, approach = _searched(X, k, conf, seed, restarts, callback)
-        elif method:
-            recipe = conf | {"Initialization": method, "FLAG": "SMM"}
-            run = runs.best_run(X, k, recipe, seed, restarts, callback)
+        if isinstance(init, Model):
+            run = runs.run(X, init, conf, callback)
+        elif init == "Search":
+            run = runs.final_run(X, search(X, k, seed, restarts, **conf), callback)
         else:
-            run = runs.run(X, _given(X, init, k, restarts), conf, callback)
-        run.notes += _troubles(run, d)
+            recipe = conf | {"Initialization": init, "FLAG": "SMM"}
+            run = runs.authors_run(X, k, recipe, seed, restarts, callback)
+        run.notes += notes.troubles(run, X.shape[1])
         known = assess(X.T, run.model_out)
         return SMMFit(
             **vars(run),
             labels=known.labels,
             llh=float(known.log_density.mean()),
             seed=seed,
+            scored=np.ones(X.shape[1], bool),
             columns=table.columns,
-            approach=approach,
             known=(X.T, known),
         )
 
     with matlab.session():
-        fills = fill_values(Units.of(X).standard(X)) if counts[1:] and method == "Search" else [0]
-        if np.bincount(fills)[1:].max(initial=0) < 2:
-            return _lowest_bic(partial(fit, X), counts, most=N // (d + 1))
-        # BIC would always buy a component for a repeated fill value.
-        clean = X.compress(np.equal(fills, 0), axis=1)
-        chosen = _lowest_bic(partial(fit, clean), counts, most=clean.shape[1] // (d + 1))
-        whole = fit(X, len(chosen.model_out.df))
-    whole.scores = chosen.scores
-    whole.notes.append(
-        f"{np.count_nonzero(fills):,} rows hold a far value that looks like a code for missing "
-        "data; the scores by k leave them out"
-    )
-    return whole
+        if len(counts) == 1:
+            only = fit(X, counts[0])
+            only.scores = {only.n_clusters: math.nan if only.collapsed else only.bic}
+            return only
+        if init == "Search":
+            return choice.lowest_bic_without_codes(fit, X, counts, seed)
+        return choice.lowest_bic(fit, X, counts, seed)
 
 
 def _counts(k: int | Iterable[int], N: int) -> list[int]:
-    if isinstance(k, range):  # which may be endless
-        k = k[: N + 1]
+    """The numbers of components to try, in rising order."""
+    if isinstance(k, range):
+        k = k[: N + 1]  # enough to refuse a range that is too long to list
     several = list(k) if isinstance(k, Iterable) and not isinstance(k, np.ndarray | str) else k
-    return sorted({arg.cluster_count(count, "k", N) for count in arg.vector(several, "k")})
+    name = spelled("k")
+    return sorted({arg.cluster_count(count, name, N) for count in arg.vector(several, name)})
 
 
-def _lowest_bic(fit: Callable[[int], SMMFit], counts: list[int], most: int) -> SMMFit:
-    """A collapsed fit has an inflated likelihood, so it is chosen only if there is no other."""
-    best, fallback, scores = None, None, dict.fromkeys(counts, math.nan)
-    for k in counts[:1] + [k for k in counts[1:] if k <= most]:
-        try:
-            new = fit(k)
-        except MatportError:
-            if k == counts[0]:
-                raise
-            continue
-        fallback = fallback or new
-        if not new.thin + new.flat:
-            scores[k] = new.bic
-            best = new if best is None or new.bic < best.bic else best
-    chosen: Any = best or fallback
-    chosen.scores = scores
-    return chosen
+def _conf(defaults: dict[str, Any], iter_em: int | None, tol: float | None) -> dict[str, Any]:
+    conf = dict(defaults)
+    if iter_em is not None:
+        conf["iter_em"] = arg.whole(iter_em, spelled("iter_em"), least=2)
+    if tol is not None:
+        conf["tol"] = arg.non_negative(tol, spelled("tol"))
+    return conf
 
 
-def _searched(
-    X: Floats, k: int, conf: dict[str, Any], seed: int, restarts: int, callback: Callback
-) -> tuple[Run, Climb]:
-    found = search.search(
-        X, k, seed, count=restarts * search.STARTS, steps=conf["iter_em"], tol=conf["tol"]
-    )
-    # No step is made toward a collapse, nor in units so small that EM's added eps would count.
-    swamped = found.model.covs.diagonal().min() < 1e8 * matlab.eps
-    steps = 0 if swamped or not found.llh else FINAL_STEPS
-    run = runs.run(X, found.model, {"iter_em": 1 + steps, "tol": 0}, callback)
-    run.stop_reason = (
-        "converged" if found.converged else "iteration limit" if found.llh else "collapse"
-    )
-    return run, found
-
-
-def _given(X: Floats, init: StructLike, k: int, restarts: int) -> Model:
+def _given_model(X: Floats, init: StructLike, counts: list[int], restarts: int) -> Model:
+    """The user's starting model, or the result of an earlier fit."""
+    if len(counts) > 1:
+        raise MatportError(f"{spelled('k')} must be one number when the start is a model")
     model_in = check_model(X, getattr(init, "model_out", init), student=True)[1]
-    if len(model_in.weights) != k:
-        raise MatportError(f"k is {k}, but init has {len(model_in.weights)} components")
+    if len(model_in.weights) != counts[0]:
+        raise MatportError(
+            f"{spelled('k')} is {counts[0]}, but {spelled('init')} has "
+            f"{len(model_in.weights)} components"
+        )
     if restarts > 1:
-        raise MatportError("restarts needs random starts, but init is one fixed model")
+        raise MatportError(
+            f"{spelled('restarts')} needs random starts, but {spelled('init')} is one fixed model"
+        )
     return model_in
-
-
-def _require_spread(X: Floats, names: list[str] | None, any_units: bool) -> None:
-    for i, extent in enumerate(np.ptp(X, axis=1)):
-        column = f"column {repr(names[i]) if names else i + 1} of the data"
-        if not extent:
-            raise MatportError(
-                f"{column} is constant, so no covariance is positive definite; leave it out"
-            )
-        if not 1e-140 < extent < 1e140:
-            raise MatportError(f"{column} spans {extent:.2g}, which cannot be squared; rescale it")
-        if extent < 1e-6 and not any_units:
-            raise MatportError(
-                f"{column} spans only {extent:.2g}, and the eps that EM adds to each variance "
-                "would swamp it; rescale it"
-            )
-
-
-def _troubles(run: Run, d: int) -> list[str]:
-    notes = []
-    if run.stop_reason == "iteration limit":
-        notes.append("EM reached the iteration limit before converging; raise iter_em")
-    if run.stop_reason == "collapse":
-        notes.append(
-            "further EM steps would collapse a component onto tied values or too few points, so "
-            "this fit stops before them; fewer components may converge"
-        )
-    elif run.thin:
-        notes.append(
-            f"component {', '.join(map(str, run.thin))}: too few points for {d} dimensions, so "
-            "rounding decides the fit; use fewer components"
-        )
-    if flat := [k for k in run.flat if k not in run.thin]:
-        notes.append(
-            f"component {', '.join(map(str, flat))}: collapsed onto tied values, which inflates "
-            "the likelihood; use fewer components or another start"
-        )
-    if run.rejections:
-        which = ", ".join(map(str, sorted({k for _, k in run.rejections})))
-        notes.append(f"component {which}: the chol test rejected a covariance and kept the old one")
-    return notes

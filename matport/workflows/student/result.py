@@ -13,7 +13,9 @@ from matport.runtime.errors import MatportError
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import Floats, Ints, Model, StudentModelOut
 from matport.workflows import densities, observations, samples, summary
-from matport.workflows.student.convergence import Climb
+from matport.workflows.student import criterion
+from matport.workflows.student.climb import GAUSSIAN_DF, Climb
+from matport.workflows.student.ties import Mask
 
 
 class Assessment(NamedTuple):
@@ -26,23 +28,16 @@ class Assessment(NamedTuple):
 
 
 def assess(rows: Floats, model: StudentModelOut) -> Assessment:
-    """U is the weight that EM gives a point, averaged over its memberships."""
-    require_memory(len(rows) * (5 * len(model.df) + 3 * rows.shape[1]), f"{len(rows):,} points")
+    """What the model says of N x d rows. U is EM's weight, averaged over a row's memberships."""
+    require_memory(len(rows) * (6 * len(model.df) + 3 * rows.shape[1]), f"{len(rows):,} points")
     with matlab.session():
-        logs, U = densities.elliptical(rows.T, model)
+        logs, distances = densities.elliptical(rows.T, model)
         R, total = densities.posterior(logs, model.weights)
         if np.isnan(R[:, 0]).any():
             row = np.isnan(R[:, 0]).argmax() + 1
             raise MatportError(f"row {row} is so far from every cluster that its density overflows")
-        U += model.df
-        U = np.vecdot(R / U, model.df + rows.shape[1])
+        U = np.vecdot(R / (model.df + distances), model.df + rows.shape[1])
         return Assessment(matlab.max(R, dim=2)[1], R, U, total)
-
-
-def bic(llh: float, N: int, model: StudentModelOut) -> float:
-    """From the log-likelihood per point. A component has a weight, mean, covariance and df."""
-    d, K = model.means.shape
-    return -2 * N * llh + (K * (2 + d + d * (d + 1) // 2) - 1) * math.log(N)
 
 
 @dataclass(eq=False, repr=False)
@@ -54,15 +49,19 @@ class SMMFit:
     model_out: StudentModelOut
     """What `smm_em(data.T, model_in, conf)` returns."""
     labels: Ints
+    """Each row's most probable cluster."""
     llh: float
-    """The log-likelihood per point."""
+    """The mean log-likelihood per row."""
     seed: int
     stop_reason: str
     """"converged", "iteration limit" or "collapse"."""
+    scored: Mask
+    """The rows on which `scores` were computed. `model_out` is always fitted to every row."""
     columns: list[str] | None = None
     scores: dict[int, float] = field(default_factory=dict)
     """The BIC of each k that was tried. It is NaN where there was no sound fit."""
     notes: list[str] = field(default_factory=list)
+    """What may be wrong with the fit."""
     thin: tuple[int, ...] = ()
     """The components with no more points than dimensions."""
     flat: tuple[int, ...] = ()
@@ -77,7 +76,13 @@ class SMMFit:
     """The fitted rows and their assessment. A saved fit does not keep them."""
 
     @property
+    def n_clusters(self) -> int:
+        """The number of components."""
+        return len(self.model_out.weights)
+
+    @property
     def data(self) -> Floats:
+        """The fitted rows, N x d."""
         return self._known()[0]
 
     @property
@@ -92,12 +97,19 @@ class SMMFit:
 
     @property
     def bic(self) -> float:
-        """Lower is better."""
-        return bic(self.llh, len(self.labels), self.model_out)
+        """The Bayesian information criterion on all the rows. Lower is better."""
+        N, d = len(self.labels), len(self.model_out.means)
+        return criterion.bic(N * self.llh, N, self.n_clusters, d)
 
     @property
     def converged(self) -> bool:
+        """Whether EM stopped because the likelihood no longer rose."""
         return self.stop_reason == "converged"
+
+    @property
+    def collapsed(self) -> bool:
+        """Whether a component has collapsed, or would if EM went on. That inflates `llh`."""
+        return self.stop_reason == "collapse" or bool(self.thin or self.flat)
 
     def _known(self) -> tuple[Floats, Assessment]:
         if self.known is None:
@@ -158,6 +170,7 @@ class SMMFit:
             "columns": Cell(self.columns or []),
             "llh": self.llh,
             "scores": np.reshape(list(self.scores.items()), (-1, 2)),
+            "scored": self.scored[:, None].astype(float),
             "stop_reason": self.stop_reason,
             "notes": Cell(self.notes),
         }
@@ -165,7 +178,8 @@ class SMMFit:
     def __repr__(self) -> str:
         out, (d, K) = self.model_out, self.model_out.means.shape
         stop = self.stop_reason.replace("collapse", "stopped before a collapse")
-        stop += f" at iteration {len(out.llh)}" if "Initialization" in self.conf else ""
+        if "Initialization" in self.conf:  # the authors' recipe, whose run is the whole fit
+            stop += f" at iteration {len(out.llh)}"
         head = [
             f"Student-t mixture: K = {K}, N = {len(self.labels):,}, d = {d}, seed {self.seed}",
             f"{stop}; log-likelihood per point {self.llh:.6g}, BIC {self.bic:,.1f}",
@@ -174,11 +188,11 @@ class SMMFit:
             scores = {
                 "K": list(map(str, self.scores)),
                 "BIC": ["no fit" if math.isnan(s) else f"{s:,.1f}" for s in self.scores.values()],
-                "": ["chosen" * (k == K) for k in self.scores],
+                "": ["chosen" if k == K else "" for k in self.scores],
             }
             head += summary.aligned(scores)
         own = {
-            "df": [f"{df:.3g}" if df < 1000 else "1000+" for df in out.df],
+            "df": [f"{df:.3g}" if df < GAUSSIAN_DF else f"{GAUSSIAN_DF:.0f}+" for df in out.df],
             "mean": [summary.short_vector(mean, "9.4g") for mean in out.means.T],
         }
         return summary.summary(head, self.labels, out.weights, own, self.notes)

@@ -1,190 +1,110 @@
-"""Find the best mixture that EM can reach: many starts, a short trial of each, and then the climb.
+"""Find the start that `fit_smm` hands to `smm_em`.
 
-The likeliest fit is not always the right one. A component can gain likelihood by covering outliers
-or by shrinking onto a few points, so the trials give outliers a background and charge for size.
+1. Put the data in standard units (units.py), and set far values such as -9999 aside (ties.py).
+2. Draw a sample (sample.py), and spread its tied values (ties.py).
+3. Partition the sample in several ways (starts.py), and give each partition a trial (trials.py).
+4. Take the best to convergence on all the data (climb.py).
 """
-
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from matport import matlab
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import Floats, Model
+from matport.runtime.structs import Floats, Ints, Model
 from matport.workflows import densities
-from matport.workflows.student import collapse
-from matport.workflows.student.convergence import Climb, climb, em_step
-from matport.workflows.student.sampling import Sample, draw_sample
-from matport.workflows.student.starts import starts
+from matport.workflows.student import starts, ties
+from matport.workflows.student.checks import require_independent
+from matport.workflows.student.climb import GAUSSIAN_DF, Climb, climb
+from matport.workflows.student.criterion import bic
+from matport.workflows.student.sample import Sample, draw_sample
+from matport.workflows.student.trials import Candidate, Trials
 from matport.workflows.student.units import Units
 
-STARTS = 36
-CHARGE = 3
-"""The factor in `_optimism`."""
-USEFUL = 7
-"""The gain in score that shows a use for one more component."""
-ROUNDS = ((3, 6), (12, 3), (30, 3))
-"""The steps of each round of trials, and how many candidates go on from it."""
-TOL = 1e-6
-"""The gain in log-likelihood per point below which a climb has converged."""
-STEPS = 1000
+NEAR = 10
+"""Trials whose log-likelihoods differ by less than this are about as good as each other."""
 
 
-def search(
-    X: Floats,
-    k: int,
-    seed: int,
-    *,
-    student: bool = True,
-    count: int = STARTS,
-    steps: int = STEPS,
-    tol: float = TOL,
-) -> Climb:
-    """The best model of the columns of X that has not collapsed, if there is one."""
+def search(X: Floats, k: int, seed: int, restarts: int, iter_em: int, tol: float) -> Climb:
+    """The best k-component model of the d x N data that the search finds, and the way to it."""
     rng, units = np.random.default_rng(seed), Units.of(X)
-    with matlab.session():
-        Z = units.standard(X)
-        sample = draw_sample(Z, k, rng)
-        trials = Trials(sample, student, background=student and k > 1)
-        score, ranked = trials.ranked(k, count, rng)
-        # A far group gets a component only if the other points have no use for it.
-        for spare in range(1, min(len(sample.far_groups) + 1, k)):
-            fewer, others = trials.ranked(k - spare, count, rng)
-            if not others or score - fewer > USEFUL:
-                break
-            score, ranked = fewer, [_with_groups(others[0], sample.far_groups[:spare], Z.shape[1])]
-        best = _first_to_converge(ranked, Z, sample.tied, steps, tol)
-        order = _order_of_appearance(best.model, Z)
-    best.model = units.restored(_reordered(best.model, order))
-    best.df = [None if df is None else df[order] for df in best.df]
-    best.llh = [llh - np.log(np.abs(units.scale)).sum() for llh in best.llh]
-    return best
-
-
-class Trials:
-    """Short runs of EM on a sample, beside one fixed, broad component that takes the outliers."""
-
-    def __init__(self, sample: Sample, student: bool, background: bool) -> None:
-        self.sample, self.student, self.background = sample, student, background
-        low, high = sample.Z.min(axis=1), sample.Z.max(axis=1)
-        self.centre, self.cov = (low + high) / 2, np.diag((high - low) ** 2 / 12 + matlab.eps)
-
-    def ranked(self, k: int, count: int, rng: np.random.Generator) -> tuple[float, list[Model]]:
-        """The best score, and the candidates from best to worst."""
-        models = list(starts(self.sample.Z, k, count if k > 1 else 1, rng))
-        models = models if self.student else [replace(model, df=None) for model in models]
-        paths = [Climb(self.with_background(model, 0.05)) for model in models]
-        losers: list[Climb] = []
-        for steps, winners in ROUNDS:
-            scores = np.array([self.tried(path, steps) for path in paths])
-            order = np.argsort(-scores, kind="stable")
-            # Paths that have met are one candidate.
-            paths = [paths[i] for i in order[~(np.diff(scores[order], prepend=np.inf) > -1e-3)]]
-            paths, losers = paths[:winners], paths[winners:] + losers
-        return max(scores, default=-np.inf), [
-            self.without_background(p.model) for p in paths + losers
-        ]
-
-    def tried(self, path: Climb, steps: int) -> float:
-        """Take the path further, and score it: the higher the better."""
-        before = path.model
-        try:
-            if not path.converged:
-                climb(path, self.step, steps, 1e-4, self.collapsed)
-            failed = self.collapsed(path.model)
-        except MatportError:
-            failed = True
-        if failed:
-            path.model, path.converged = before, False
-            return -np.inf
-        logs, _ = densities.elliptical(self.sample.Z, path.model)
-        _, llh = densities.posterior(logs, path.model.weights)
-        d, n = self.sample.Z.shape
-        sizes = path.model.weights[: -1 if self.background else None] * n
-        return n * np.average(llh, weights=self.sample.weights) - _optimism(sizes, d)
-
-    def step(self, model: Model) -> tuple[float, Model]:
-        llh, moved = em_step(self.sample.Z, model)
-        return llh, self.with_background(self.without_background(moved), moved.weights[-1])
-
-    def collapsed(self, model: Model) -> bool:
-        return _collapsed(self.without_background(model), self.sample.Z.shape[1])
-
-    def with_background(self, model: Model, share: float) -> Model:
-        if not self.background:
-            return model
-        return _with_component(model, min(max(share, 1e-3), 0.3), self.centre, self.cov)
-
-    def without_background(self, model: Model) -> Model:
-        return _reordered(model, np.arange(len(model.weights) - self.background))
-
-
-def _optimism(sizes: Floats, d: int) -> float:
-    """How much likelihood the components owe to the fewness of their points.
-
-    The determinant of a covariance of n Gaussian points is too small by a known factor. The charge
-    is a multiple of that gain, because EM has also chosen the points.
-    """
-    n = np.maximum(sizes, d + 1)[:, None]
-    return CHARGE * float(
-        np.sum(n / 2 * (np.log(n / 2) - matlab.psi((n - np.arange(1, d + 1)) / 2)))
+    Z = units.standard(X)
+    models = finalists(Z, k, restarts, rng)
+    climbs = (climb(Z, model, iter_em, tol) for model in models)
+    best = next((c for c in climbs if c.stop_reason != "collapse"), Climb(models[0], "collapse"))
+    order = order_of_appearance(best.model, Z)
+    return Climb(
+        units.restored(reordered(best.model, order)),
+        best.stop_reason,
+        [units.restored_llh(llh) for llh in best.llh],
+        [df[order] for df in best.df],
     )
 
 
-def _collapsed(model: Model, N: int) -> bool:
-    return bool(collapse.thin(model, N) or collapse.flat(model))
+def finalists(Z: Floats, k: int, restarts: int, rng: np.random.Generator) -> list[Model]:
+    """The best trial's model, and those that are nearly as good, in case it should collapse."""
+    d, N = Z.shape
+    far_groups = ties.far_values(Z)
+    points, weights = draw_sample(Z.compress(~ties.union(far_groups, N), axis=1), k, rng)
+    require_independent(points)
+    sample, n = Sample(ties.spread_ties(points, rng), weights), len(weights)
+
+    candidates = _candidates(sample, k, restarts, rng)
+    if not candidates:
+        raise MatportError(f"the data have too few distinct points for {k} components")
+    # Rows that share a far value get a component only if the other rows have no use for it.
+    spare = 0
+    while spare < min(len(far_groups), k - 1):
+        kept = k - spare
+        fewer = _candidates(sample, kept - 1, restarts, rng)
+        if not fewer or bic(candidates[0].llh, n, kept, d) < bic(fewer[0].llh, n, kept - 1, d):
+            break
+        candidates, spare = fewer, spare + 1
+    near = [c.model for c in candidates if c.llh > candidates[0].llh - NEAR]
+    return [_with_groups(model, Z, far_groups[:spare]) for model in near]
 
 
-def _with_groups(model: Model, groups: list[Floats], N: int) -> Model:
-    """A component for each group, whose covariance borrows from the model's."""
-    usual, d = model.covs @ model.weights, len(model.means)
-    for points in groups:
-        n, mean = points.shape[1], points.mean(axis=1)
-        scatter = (points.T - mean).T @ (points.T - mean)
-        model = _with_component(model, n / N, mean, (scatter + d * usual) / (n + d))
+def _candidates(sample: Sample, k: int, restarts: int, rng: np.random.Generator) -> list[Candidate]:
+    """The results of the trials, best first."""
+    trials = Trials(sample, k)
+    if k == 1:
+        trials.run([np.zeros(len(sample.weights), np.int64)])
+        return trials.candidates
+    for _ in range(restarts):
+        trials.run(starts.first_partitions(sample.Z, k, rng))
+    # The best groups so far give a better view of the points, for as long as that gains much.
+    before = -np.inf
+    while trials.candidates and trials.candidates[0].llh > before + NEAR:
+        before = trials.candidates[0].llh
+        trials.run(starts.later_partitions(sample.Z, trials.candidates[0], rng))
+    return trials.candidates
+
+
+def _with_groups(model: Model, Z: Floats, groups: list[ties.Mask]) -> Model:
+    """Add a component for each group. It has no spread of its own, so it gets the others' mean."""
+    usual = model.covs @ model.weights
+    for group in groups:
+        model = with_component(model, float(group.mean()), Z[:, group].mean(axis=1), usual)
     return model
 
 
-def _with_component(model: Model, share: float, mean: Floats, cov: Floats) -> Model:
+def with_component(model: Model, weight: float, mean: Floats, cov: Floats) -> Model:
+    """The Student-t model with one more component, whose shape is Gaussian."""
     return Model(
-        np.append(model.weights * (1 - share), share),
+        np.append(model.weights * (1 - weight), weight),
         np.column_stack([model.means, mean]),
         np.dstack([model.covs, cov]),
-        None if model.df is None else np.append(model.df, 100),
+        np.append(np.asarray(model.df), GAUSSIAN_DF),
     )
 
 
-def _first_to_converge(ranked: list[Model], Z: Floats, tied: bool, steps: int, tol: float) -> Climb:
-    """Climb on all the data from each candidate in turn, until one does not collapse."""
-    if not ranked:
-        raise MatportError("the data have too few distinct points for so many components")
-    N = Z.shape[1]
-    for candidate in ranked[:6]:
-        path = Climb(candidate)
-        try:
-            # On many points, a tenth of them covers most of the way.
-            if candidate.weights.min() * N > 1000 * len(Z) and N > 50_000:
-                tenth = np.ascontiguousarray(Z[:, ::10])
-                climb(path, partial(em_step, tenth), steps, 10 * tol, partial(_collapsed, N=N))
-                path = Climb(candidate if _collapsed(path.model, N) else path.model)
-            climb(path, partial(em_step, Z), steps, tol, partial(_collapsed, N=N))
-        except MatportError:
-            continue
-        if not _collapsed(path.model, N):
-            return path
-        if tied and not collapse.thin(path.model, N):
-            return Climb(candidate)  # the ties are to blame, and a worse start is no cure
-    return Climb(ranked[0])
+def order_of_appearance(model: Model, Z: Floats) -> Ints:
+    """The components in the order of their first rows, so that the seed does not number them."""
+    labels = densities.likeliest(Z, model)
+    # A component with no rows finds the True that is appended, and so comes last.
+    first_rows = [np.append(labels == k, True).argmax() for k in range(1, len(model.weights) + 1)]
+    return np.argsort(first_rows, kind="stable")
 
 
-def _reordered(model: Model, order: np.ndarray) -> Model:
-    weights, df = model.weights[order], None if model.df is None else model.df[order]
-    return Model(weights / weights.sum(), model.means[:, order], model.covs[:, :, order], df)
-
-
-def _order_of_appearance(model: Model, Z: Floats) -> np.ndarray:
-    """Number the clusters by their first points, so that the seed does not decide the numbers."""
-    labels = densities.likeliest(Z[:, :10_000], model) - 1
-    first = [np.append(labels == k, True).argmax() for k in range(len(model.weights))]
-    return np.argsort(first, kind="stable")
+def reordered(model: Model, order: Ints) -> Model:
+    """The model with its components in this order."""
+    df = None if model.df is None else model.df[order]
+    return Model(model.weights[order], model.means[:, order], model.covs[:, :, order], df)
