@@ -51,7 +51,7 @@ class Trials:
     def _trial(self, groups: Ints) -> Candidate | None:
         """None if a group empties, or if the trial meets the path of an earlier one."""
         for _ in range(STEPS):
-            sizes = np.bincount(groups, self.weights, self.k + 1)
+            sizes = np.bincount(groups, self.weights, self.k + 1).astype(float)
             if not sizes[:-1].all() or not self._is_new(groups):
                 return None
             model = self._fitted(groups, sizes[:-1])
