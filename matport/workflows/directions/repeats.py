@@ -7,8 +7,8 @@ import numpy as np
 
 from matport.runtime.structs import Floats, Ints
 
-FLAT_FACE = 200
-"""A direction with this many rows is a noise-free plane, and not a row that was copied."""
+FLAT_ROWS, FLAT_SHARE = 200, 0.1
+"""A direction with this many rows, or this share of all, is a noise-free plane and not a copy."""
 LIKENESS = 0.15
 """On a grid, the neighbours' log-counts follow a direction's own with a slope of 0.3 or more."""
 ENOUGH_TO_TELL = 200
@@ -21,7 +21,7 @@ RAREST = 0.1
 
 def evidence(counts: Floats, neighbours: Ints) -> Floats:
     """How many rows each distinct direction counts for, given the positions of its four nearest."""
-    flat = counts >= FLAT_FACE
+    flat = counts >= min(FLAT_ROWS, FLAT_SHARE * counts.sum())
     counts = np.maximum(counts / _copies(counts[(counts > 1) & ~flat]), 1)
     if len(counts) >= ENOUGH_TO_TELL and not _is_grid(np.log(counts), neighbours):
         return np.where(flat, counts, 1)

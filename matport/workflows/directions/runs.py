@@ -69,7 +69,6 @@ def authors_run(rows: Directions, request: Request) -> Run:
     run = _ports(rows.vectors, rows.present, start, request.k_max, request)
     scores = getattr(run.allIC_BD, request.criterion)
     if request.n_clusters:
-        _require_levels(request.n_clusters, len(scores))
         run.numComp = request.n_clusters
     elif len(scores) < 3 or not np.isfinite(scores).all():  # the knee is not defined
         run.numComp, run.selection = matlab.min(scores)[1], "minimum"
@@ -155,6 +154,7 @@ def _ports(V: Floats, used: Bools, start: Ints, k: int, request: Request) -> Run
     params = bd_vmfmm(V, k, start, literal=request.literal, callback=record)
     if request.literal:
         params = annihilate_comp(params)
+    _require_levels(request.n_clusters or 1, int(np.count_nonzero(params.weight)))
     # Each thread would hold six N x k arrays, and the search's few levels take little time.
     with matlab.session() if request.literal else threads.in_turn():
         levels, criteria, labels = get_hc_ic_bd(

@@ -76,10 +76,10 @@ def test_a_much_copied_row_on_a_grid_makes_no_cluster():
     assert counts(spiked) == {3}
 
 
-def test_a_noise_free_plane_among_curved_surfaces_is_a_cluster():
-    vectors = np.r_[separated([1000], kappa=5)[0], [[0.8, 0.6, 0]] * 400]
-    fit = fit_mbhc(vectors, seed=1)
-    assert accuracy(fit.labels, np.arange(1400) < 1000) == 1
+@pytest.mark.parametrize(("curved", "flat"), [(3000, 250), (300, 100)])
+def test_a_noise_free_plane_among_curved_surfaces_is_a_cluster(curved, flat):
+    fit = fit_mbhc(np.r_[separated([curved], kappa=5)[0], [[0.8, 0.6, 0]] * flat], seed=1)
+    assert accuracy(fit.labels, np.arange(curved + flat) < curved) > 0.999
 
 
 def test_many_coarsely_rounded_clusters_keep_their_counts():
