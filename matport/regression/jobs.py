@@ -43,6 +43,8 @@ class Job(NamedTuple):
     """Whether that code is instrumented."""
     helpers: Sequence[str] = ()
     """Other folders of code. It is skipped if a call in one, or in its own, has failed to end."""
+    most_values: int = 8_000_000
+    """If it is traced, it is cut short once its notes hold this many numbers, of 8 bytes each."""
 
 
 def install_scripts(folder: Path) -> None:
@@ -65,6 +67,7 @@ def _struct(job: Job) -> dict[str, object]:
         "code": job.code,
         "entry": job.entry,
         "traced": int(job.traced),
+        "most_values": job.most_values,
         "needs": Cell([job.code, *job.helpers]),
         "args": Cell([*job.call.inputs, *seed]),
     }

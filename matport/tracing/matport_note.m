@@ -1,6 +1,7 @@
 function never = matport_note(number, name, value, varargin)
 %MATPORT_NOTE Write down what an instrumented copy of a .m file does.
-%   matport_note('start', file) and matport_note('stop') go around a call.
+%   matport_note('start', file, most) and matport_note('stop') go around a call,
+%   which is cut short once it has noted "most" values.
 %   matport_note(n) says that statement n is about to run, and matport_note(-n)
 %   that the block under it was entered. matport_note(n, name, value, i, j, ...)
 %   says that statement n has assigned value(i, j, ...), or all of the value.
@@ -9,10 +10,8 @@ function never = matport_note(number, name, value, varargin)
 %   each of the name, the size, the assigned places and their values. There are
 %   -1 places if all of the value was assigned. records.py reads them.
 
-persistent file left busy
-% A run is cut short once it has made this many notes. A large value counts as several.
+persistent file notes_left values_left busy
 MOST_NOTES = 120000;
-VALUES_PER_NOTE = 100;
 
 if nargout > 0
     never = false;
@@ -25,17 +24,18 @@ if ischar(number)
     file = [];
     if strcmp(number, 'start')
         file = fopen(name, 'w', 'ieee-le');
+        values_left = value;
     end
-    left = MOST_NOTES;
+    notes_left = MOST_NOTES;
     busy = false;
     return
 end
 if busy
     return
 end
-left = left - 1;
-if left < 0
-    error('matport:cutShort', 'The run was cut short after %d notes.', MOST_NOTES);
+notes_left = notes_left - 1;
+if notes_left < 0 || values_left < 0
+    error('matport:cutShort', 'The run was too long to note.');
 end
 if nargin == 1
     fwrite(file, [number 0 0 -1 0], 'double');
@@ -60,7 +60,7 @@ if ~(isa(value, 'double') && isreal(value)) || issparse(value)
     value = numbers(value);
     busy = false;
 end
-left = left - numel(value) / VALUES_PER_NOTE;
+values_left = values_left - numel(value) - numel(places);
 lengths = [numel(name), numel(shape), count, numel(value)];
 fwrite(file, [number, lengths, double(name), shape, places(:).', value(:).'], 'double');
 end

@@ -110,6 +110,8 @@ class _Pairing:
                 self.unpaired[line, step.name].append(position)
         self.here = 0
         """The position of the last step that agreed with its record."""
+        self.latest: dict[tuple[int, str], int] = {}
+        """The position of the step that each line and variable was last paired with."""
         self.filling: dict[tuple[int, str], tuple[int, set[Entry]]] = {}
         """A step that assigned a whole array, and the entries that a loop has filled since."""
 
@@ -135,11 +137,13 @@ class _Pairing:
         candidates = self._candidates(
             key, (free and distinctive) or self._is_vectorised(record, key)
         )
-        if not candidates:
-            return Pair(None, None)
-        agreeing = (found for found in map(compared, candidates) if found.agrees)
-        found = next(agreeing, None) or compared(candidates[0])
-        assert found.step is not None
+        found = next((other for other in map(compared, candidates) if other.agrees), None)
+        if found is None:
+            # A record that is wrong goes with the step that is due, not one that was left out.
+            due = [position for position in candidates if position > self.latest.get(key, -1)]
+            found = compared(due[0]) if due else Pair(None, None)
+        if found.step is None:
+            return found
         self._take(found.step, record, key)
         if found.agrees:
             self.here = found.step
@@ -161,7 +165,7 @@ class _Pairing:
         return behind + ahead
 
     def _take(self, position: int, record: Record, key: tuple[int, str]) -> None:
-        step = self.steps[position]
+        step, self.latest[key] = self.steps[position], position
         for line in step.tag.cites:
             self.unpaired[line, step.name].remove(position)
         if step.tag.whole and record.places:

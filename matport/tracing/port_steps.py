@@ -33,7 +33,7 @@ class PortStep(NamedTuple):
     name: str
     """The variable, or nothing for a head."""
     value: Any
-    """The whole of the variable afterwards."""
+    """The whole of the variable afterwards. For a `for`, this is its index."""
     entered: bool
     """For a head, whether its block ran."""
 
@@ -68,7 +68,8 @@ def run_port(call: Callable[[], object]) -> PortRun:
         for name in sorted(tag.assigns):
             steps.append(PortStep(tag, name, _frozen(event.names[name]), False))
         if tag.kind and not tag.assigns:
-            steps.append(PortStep(tag, "", None, event.entered))
+            index = event.names.get(tag.targets[0]) if tag.targets else None
+            steps.append(PortStep(tag, "", index, event.entered))
         if len(steps) > MOST_STEPS:
             raise _Enough
 

@@ -65,6 +65,8 @@ EDITS = {
     "fewer_passes": ("1:conf.steps", f"1:min(conf.steps, 5){HERE}", "loop", 6, None),
     "more_passes": ("1:conf.steps", f"1:conf.steps + 1{HERE}", "loop", 6, None),
     "skips_the_last": ("i = 1:n\n", f"i = 1:n - 1{HERE}\n", "loop", 8, None),
+    "skips_the_first": ("i = 1:n\n", f"i = 2:n{HERE}\n", "loop", 8, None),
+    "runs_over": ("i = 1:n\n", f"i = 1:n + 1{HERE}\n", "loop", 8, None),
     "undefined": ("n = numel(x);", f"% n = numel(x);{HERE}", "missing", 4, "n"),
     "error": ("fit.centre = centre;", f"fit.centre = x(n + 1);{HERE}", "error", 20, "fit"),
     "column": (
@@ -100,7 +102,7 @@ def copies():
     """The files of each folder."""
     for name, (old, new, *_) in EDITS.items():
         yield name, {"settle.m": toy.edited((old, new))}
-        if name not in ("skips_the_last", "error"):  # there the harmless edits would matter
+        if not name.startswith("skips"):  # there, another start of w would matter
             yield f"{name}_among_others", {"settle.m": with_harmless(toy.edited((old, new)))}
     for name, changes in REWRITES.items():
         yield name, {"settle.m": toy.edited(*changes)}

@@ -21,6 +21,8 @@ class Decision(NamedTuple):
     line: int | None
     """The original's line, if it has one."""
     entered: bool
+    position: float | None = None
+    """For a pass of a `for`, the value of its index."""
 
 
 class InCopy(NamedTuple):
@@ -45,11 +47,13 @@ def wrong_turn(story: Story, time: int) -> Cause | None:
     copy, port = _in_copy(story, time), _in_port(story, time)
     shared = [decision for decision in copy.decisions if decision.line]
     pairs = zip_longest(shared, port.decisions)
-    ours, theirs = next((pair for pair in pairs if pair[0] != pair[1]), (None, None))
+    ours, theirs = next((pair for pair in pairs if not _same(*pair)), (None, None))
 
-    if ours and theirs and ours.site is theirs.site:
+    if ours and theirs and ours.site is theirs.site and ours.site.word in CONDITIONS:
         outcomes = Mismatch("", _truth(ours.entered), _truth(theirs.entered))
         return Cause(time + 1, CONDITION, ours.site, ours.line, None, outcomes)
+    if story.case.error and copy.assignment is None and ours is None:
+        return None  # it made the port's decisions until it stopped with an error
     if added := _added(copy, port):
         return Cause(time + 1, ADDED, added)
     if port.lacking:
@@ -64,9 +68,17 @@ def wrong_turn(story: Story, time: int) -> Cause | None:
     return Cause(time + 1, LOOP, innermost.site, innermost.line)
 
 
+def _same(ours: Decision | None, theirs: Decision | None) -> bool:
+    if ours is None or theirs is None or ours[:3] != theirs[:3]:
+        return False
+    if ours.position is None or theirs.position is None:
+        return True
+    return ours.position - theirs.position in (0, 1)  # most of a port's loops count from 0
+
+
 def _added(copy: InCopy, port: InPort) -> Site | None:
     """A condition or a jump that only the copy has, and that kept it from the port's assignment."""
-    for site, line, entered in copy.decisions:
+    for site, line, entered, _ in copy.decisions:
         if line is None and site.word in CONDITIONS:
             jumps = entered and copy.jump is not None and site in copy.jump.within
             guards = port.assignment is not None and site in port.assignment.within
@@ -91,7 +103,9 @@ def _in_copy(story: Story, time: int) -> InCopy:
         if later in story.pairs:
             return InCopy(decisions, jump, note.site)
         counterpart = story.counterpart(note)
-        decision = Decision(note.site, counterpart.line if counterpart else None, note.entered)
+        line = counterpart.line if counterpart else None
+        index = note.record.values[0] if note.record and note.record.values else None
+        decision = Decision(note.site, line, note.entered, index)
         if note.site.word in CONDITIONS:
             if note.entered and decisions and decisions[-1].site is note.site:
                 decisions.pop()  # the note that it was reached
@@ -107,12 +121,12 @@ def _in_port(story: Story, time: int) -> InPort:
     step = story.pairs[time].step if time >= 0 else None
     found = InPort([], [], None)
     for position in range(0 if step is None else step + 1, len(story.run.steps)):
-        tag, name, _, entered = story.run.steps[position]
+        tag, name, index, entered = story.run.steps[position]
         site = story.site_for(position)
         if site and name:
             return found._replace(assignment=site)
         if site and (tag.kind == "if" or entered):
-            found.decisions.append(Decision(site, tag.cites[0], entered))
+            found.decisions.append(Decision(site, tag.cites[0], entered, index))
         elif tag.kind == "if":
             found.lacking.append(tag.cites[0])
     return found

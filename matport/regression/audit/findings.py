@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from matport.regression.audit.cause import ADDED, CHANGED, ERROR, LOOP, MISSING, Cause
+from matport.regression.audit.cause import ADDED, CHANGED, CONDITION, ERROR, LOOP, MISSING, Cause
 from matport.regression.audit.doubts import reads
-from matport.regression.audit.locate import locate
+from matport.regression.audit.locate import CUT_SHORT, locate
 from matport.regression.audit.outcomes import ENDLESS, Outcome, undefined_name
 from matport.regression.audit.report import FunctionReport
 from matport.regression.audit.story import Story
@@ -45,6 +45,8 @@ def with_place(
             found.append((cause, story, outcome))
     if not found:
         return report, set()
+    # A run that was cut short cannot show which of its departures reach the outputs.
+    found = [entry for entry in found if entry[1].case.error_id != CUT_SHORT] or found
     votes = Counter(cause.site for cause, _, _ in found)
     cause, story, outcome = max(found, key=lambda entry: votes[entry[0].site])
 
@@ -92,14 +94,21 @@ def _story(work: Path, subject: Subject, sites: list[Site], outcome: Outcome) ->
 def _cause(story: Story, outcome: Outcome) -> Cause | None:
     last, site = len(story.notes) - 1, story.notes[-1].site
     if outcome.verdict == UNUSABLE:
-        # A variable may be undefined because the statement that assigns it was deleted.
+        # A variable may be undefined because its assignment was deleted, or was passed over.
         cause, undefined = locate(story), undefined_name(story.case)
         if cause and cause.kind == MISSING and undefined in (None, cause.variable):
+            return cause
+        if cause and cause.kind in (CONDITION, LOOP) and undefined in _variables(story):
             return cause
         return Cause(last, ERROR, site)
     if outcome.verdict == ENDLESS:
         return _endless_loop(story)
     return locate(story) or _last_assignment(story, outcome)
+
+
+def _variables(story: Story) -> set[str]:
+    """The copy's variables that have counterparts."""
+    return {name for _, name in story.counterparts}
 
 
 def _endless_loop(story: Story) -> Cause | None:
@@ -135,27 +144,27 @@ def _gap(story: Story, cause: Cause, source: str) -> tuple[int, str]:
     """Where a missing statement belongs: a comment that looks like it, or the next code."""
     before, lines = cause.site, source.split("\n")
     end = before.statement.end
-    later = [s.statement.line for s in mblocks.sites(source) if s.statement.start > end]
+    paired = [site.statement for site, _ in story.counterparts if site.file == before.file]
+    later = [statement.line for statement in paired if statement.start > end]
     start = source.count("\n", 0, end) + 2
     between = range(start, min(later, default=len(lines)) + 1)
     text = {number: lines[number - 1].strip() for number in between}
 
-    like_it = rf"[%#].*\b{cause.variable}\b.*=" if cause.variable else r"[%#]+\s*if\b"
+    like_it = rf"[%#].*\b{cause.variable}\b.*=.*;" if cause.variable else r"[%#]+\s*if\b"
     comments = [number for number in between if re.match(like_it, text[number])]
-    code = [number for number in between if re.match(r"[^%#]", text[number])]
+    code = [number for number in between if re.match(r"(?!clear\b)[^%#]", text[number])]
     # What comes next may be the `end` of a block. The missing statement may belong after that.
     indents = {other.line: other.indent for other in original_statements(story.run.source)}
     earlier = [other.indent for (site, _), other in story.counterparts.items() if site is before]
     if max(earlier, default=0) > indents.get(cause.original_line or 0, 0):
         code = code[1:] or code
-    found = comments + code
+    found = comments[::-1] + code
     return (found[0], text[found[0]]) if found else (before.statement.line, before.statement.text)
 
 
 def _own_variables(story: Story, cause: Cause) -> list[str]:
     """What the blamed statement reads that could not be compared. The edit may be in those."""
-    compared = {name for _, name in story.counterparts}
-    compared |= set(mblocks.signature(story.main.statement)[0])
+    compared = _variables(story) | set(mblocks.signature(story.main.statement)[0])
     wanted = names_in(reads(cause.site)) - compared
     lines = {
         name: note.site.statement.line

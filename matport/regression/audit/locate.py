@@ -12,15 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from matport.regression.audit.cause import ADDED, CHANGED, ERROR, MISSING, Cause, earliest
+from matport.regression.audit.cause import ADDED, CHANGED, ERROR, LOOP, MISSING, Cause, earliest
 from matport.regression.audit.decisions import statement_before, wrong_turn
 from matport.regression.audit.doubts import Doubt, Doubts, Variable
+from matport.regression.audit.outcomes import undefined_name
 from matport.regression.audit.story import Story
 from matport.regression.cases import PORTS
-from matport.tracing.mblocks import CONDITIONS, Site, signature
+from matport.tracing.mblocks import CONDITIONS, LOOPS, Site, signature
 from matport.tracing.mfile import root
 from matport.tracing.port_steps import NO_SUCH_PART, mismatch
 from matport.tracing.records import Note, Record
+from matport.tracing.tags import listed
 
 CUT_SHORT = "matport:cutShort"
 """The error with which matport_note.m ends a very long run."""
@@ -57,6 +59,8 @@ class _Follower:
             if not (stopped and time == last_paired):  # then the rest was missed because it stopped
                 for step in story.missed.get(time, []):
                     self._miss(time, step)
+            if time in story.half_filled:
+                self._miss_passes(time)
 
         if story.case.error_id == CUT_SHORT:
             return self.doubts.earliest()
@@ -75,7 +79,8 @@ class _Follower:
         if found is None:
             cause = inherited or self._added(time, site, record)
         elif found.agrees:
-            cause = None
+            # An assignment to no entries agrees with anything.
+            cause = None if record.values or record.places is None else inherited
         else:
             cause = inherited or self._changed(time, note)
         self.doubts.assign(site.function, record, cause)
@@ -113,6 +118,10 @@ class _Follower:
             return turn
         counterpart = story.counterpart(note)
         assert counterpart and note.record
+        loops = [head for head in note.site.within if head.word in LOOPS]
+        stacked = counterpart.line in listed(story.run.source, "At once")
+        if loops and stacked and wrong and isinstance(wrong.port, str):  # the stack's size differs
+            return Cause(time, LOOP, loops[-1])
         time = self._inside_own_function(time)
         site, record = story.notes[time].site, story.notes[time].record or note.record
         wrong = wrong or NO_SUCH_PART
@@ -163,6 +172,14 @@ class _Follower:
         name = variable[1] + (fields[1] + fields[2] if len(tag.targets) == 1 else "")
         self.doubts.add(variable, Doubt(cause, name, whole=tag.whole))
 
+    def _miss_passes(self, time: int) -> None:
+        """A loop has filled only part of an array that the port assigns at once."""
+        site, _, record = self.story.notes[time]
+        assert record
+        loop = self.story.half_filled[time]
+        cause = self.doubts.read_by(loop) or Cause(time, LOOP, loop)
+        self.doubts.add((site.function, root(record.name)), Doubt(cause, record.name, whole=False))
+
     def _wrong_turn(self, time: int) -> Cause | None:
         """A decision that differs because it reads a wrong variable has that variable's cause."""
         turn = wrong_turn(self.story, time)
@@ -181,10 +198,11 @@ class _Follower:
                 break
             self._miss(self.last_paired, step)
         guards = [head for head in site.within[-1:] if head.word in CONDITIONS]
+        # It may also have failed on the size of its target, or on an output that was never set.
+        names = [*map(root, site.statement.targets), undefined_name(story.case) or ""]
         inherited = earliest(*map(self.doubts.read_by, [site, *guards]))
         turn = self.wrong_turn(self.last_paired)
-        if turn and not (turn.site in guards and turn.mismatch):
-            turn = None
         lines = [other.line for (at, _), other in story.counterparts.items() if at is site]
         variable = next(map(root, site.statement.targets), None)
-        return inherited or turn or Cause(time, ERROR, site, min(lines, default=None), variable)
+        found = inherited or turn or self.doubts.cause_of(site.function, names)
+        return found or Cause(time, ERROR, site, min(lines, default=None), variable)

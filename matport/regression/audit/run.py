@@ -21,6 +21,9 @@ from matport.tracing.programs import find_program
 
 TIMEOUT = 20.0
 """The seconds that one call may take. The slowest of the suite takes about one."""
+PREPARED_VALUES, LONG_RUN_VALUES = 100_000, 1_500_000
+"""A prepared folder must stay small enough to carry, so it notes only the start of a large call.
+The calls that look for a limit on the iterations need more."""
 
 Progress = Callable[[str, int, int], object]
 
@@ -96,14 +99,16 @@ def prepare_audit(folder: PathLike, out: PathLike, *, renamed: Renamed = None) -
         raise MatportError(f"{work} exists and is not an empty folder; choose another name")
     work.mkdir(parents=True, exist_ok=True)
     subjects, calls = fill(work, root, copies), calls_by_function()
+    plain = [subject.job(call) for subject in subjects for call in calls[subject.fn]]
     # It cannot be known here which calls will differ, so all are also made with the instruments.
-    jobs = [
-        subject.job(call, traced)
-        for traced in (False, True)
+    traced = [
+        subject.job(call, traced=True)._replace(
+            most_values=LONG_RUN_VALUES if call.name == "long_run" else PREPARED_VALUES
+        )
         for subject in subjects
         for call in calls[subject.fn]
     ]
-    write_jobs(work, jobs)
+    write_jobs(work, plain + traced)
 
 
 def _reported(

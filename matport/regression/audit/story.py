@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
 
 from matport.regression.cases import Case, replay
 from matport.tracing.counterparts import Counterpart, as_original, counterparts
@@ -63,16 +66,35 @@ class Story:
                 missed[time].append(position)
         return missed
 
+    @cached_property
+    def half_filled(self) -> dict[int, Site]:
+        """The loops that stand for one statement of the port's and leave some of its entries out.
+
+        Each is listed under the time of its last assignment.
+        """
+        at_once, times = listed(self.run.source, "At once"), defaultdict(list)
+        for time, (step, _) in self.pairs.items():
+            if step is not None and self.run.steps[step].tag.cites[0] not in at_once:
+                times[step].append(time)
+        found = {}
+        for step, of_step in times.items():
+            tag, _, value, _ = self.run.steps[step]
+            records = [record for time in of_step if (record := self.notes[time].record)]
+            if not (tag.whole and isinstance(value, np.ndarray) and records[0].places):
+                continue
+            last = of_step[-1]
+            if sum(len(record.values) for record in records) < value.size:
+                for loop in self.notes[last].site.within:
+                    unpaired = loop.word in LOOPS and (loop, "") not in self.counterparts
+                    if unpaired and len(self._passes(last, loop)) not in value.shape:
+                        found[last] = loop
+        return found
+
     def loops_at(self, time: int, site: Site) -> list[tuple[str, float]]:
         """For each loop around a statement, its index and that one's value, or ("pass", count)."""
         loops = []
         for head in [head for head in site.within if head.word in LOOPS]:
-            passes = []
-            for note in reversed(self.notes[: time + 1]):
-                if note.site is head and not note.entered:
-                    break
-                if note.site is head:
-                    passes.append(note)
+            passes = self._passes(time, head)
             index = passes[0].record if passes else None
             if index and len(index.values) == 1:
                 value = index.values[0]
@@ -80,6 +102,11 @@ class Story:
             elif passes:
                 loops.append(("pass", len(passes)))
         return loops
+
+    def _passes(self, time: int, loop: Site) -> list[Note]:
+        """The passes that a loop has begun since it was last reached, the latest first."""
+        its_own = (note for note in reversed(self.notes[: time + 1]) if note.site is loop)
+        return list(takewhile(lambda note: note.entered, its_own))
 
     def _records(self) -> dict[int, Record]:
         """The assignments that have counterparts, by time, with the original's lines and names."""

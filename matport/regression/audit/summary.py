@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from matport.regression.audit.calls import size_of
-from matport.regression.audit.cause import MISSING
+from matport.regression.audit.cause import ERROR
 from matport.regression.audit.findings import with_place
 from matport.regression.audit.outcomes import ENDLESS, NOT_RUN, Outcome, undefined_name
 from matport.regression.audit.report import FunctionReport
@@ -70,8 +70,8 @@ def report_on(
         return replace(report, file=subject.files.get(name, name), line=line, call=None)
 
     report, names = with_place(report, work, subject, witnesses)
-    if report.kind == MISSING:
-        report.verdict = DIFFERENT
+    if first.verdict == UNUSABLE and report.kind not in (None, ERROR):  # an edit is to blame
+        report.verdict, report.differing_calls = DIFFERENT, verdicts.count(UNUSABLE)
     if report.line is None and report.verdict == DIFFERENT:
         report.notes.append("the statement that departs could not be found")
     called = [helper for name, helper in faulty.items() if name in names or report.line is None]

@@ -121,8 +121,8 @@ def _starts() -> Iterator[Call]:
     X, _ = student_problem(rng, 40, [60])
     conf = {"Initialization": "Random", "FLAG": "SMM"}
     yield Call("Initialization", "many_dimensions", [X, 25, conf], seed=3)
-    # On a line, k-means creeps: these take many steps.
-    yield Call("kmeanspp", "long_run", [rng.random((1, 6000)) ** 2, 24], seed=1)
+    # These points have no clusters, and k-means takes over 100 steps to settle on some.
+    yield Call("kmeanspp", "long_run", [default_rng(33).standard_normal((3, 2000)), 5], seed=1)
     yield Call("kmeanspp", "many_dimensions", [X, 6], seed=2)
 
 
