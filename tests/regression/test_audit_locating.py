@@ -67,6 +67,13 @@ EDITS = {
     "skips_the_last": ("i = 1:n\n", f"i = 1:n - 1{HERE}\n", "loop", 8, None),
     "skips_the_first": ("i = 1:n\n", f"i = 2:n{HERE}\n", "loop", 8, None),
     "runs_over": ("i = 1:n\n", f"i = 1:n + 1{HERE}\n", "loop", 8, None),
+    "half_filled": (
+        "w = w / sum(w);",
+        f"total = sum(w);\nfor j = 1:n - 1{HERE}\nw(j) = w(j) / total;\nend",
+        "loop",
+        None,
+        None,
+    ),
     "undefined": ("n = numel(x);", f"% n = numel(x);{HERE}", "missing", 4, "n"),
     "error": ("fit.centre = centre;", f"fit.centre = x(n + 1);{HERE}", "error", 20, "fit"),
     "column": (

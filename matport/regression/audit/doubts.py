@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from matport.regression.audit.cause import Cause, earliest
-from matport.tracing.mblocks import Site
+from matport.tracing.mblocks import Site, signature
 from matport.tracing.mfile import names_in, root
-from matport.tracing.records import Entry, Record
+from matport.tracing.records import Entry, Note, Record
+
+MOST_PER_CAUSE = 50
+"""A run that has gone wrong for good would otherwise give a variable thousands for one cause."""
 
 Variable = tuple[Site | None, str]
 """The first line of a function, and the name of a variable in it."""
@@ -29,10 +33,8 @@ class Doubt:
     def survives(self, record: Record) -> bool:
         """Take note of a new assignment to the variable. Returns whether some of this is left."""
         if record.places is None:
-            inside = self.name == record.name or self.name.startswith(
-                (record.name + ".", record.name + "{")
-            )
-            return not inside
+            parts = f"{record.name}.", f"{record.name}{{"
+            return self.name != record.name and not self.name.startswith(parts)
         if record.name != self.name:
             return True
         if self.record is None:
@@ -48,8 +50,37 @@ class Doubt:
 
 
 class Doubts:
-    def __init__(self) -> None:
+    """The doubts about all the variables of a run."""
+
+    def __init__(self, main: Site) -> None:
         self.of: dict[Variable, list[Doubt]] = defaultdict(list)
+        self.running: list[Site] = [main]
+        """The statement that each running function has reached, the innermost last."""
+        self.returned: Cause | None = None
+        """Why the result of a function of the user's is wrong, while its caller takes it."""
+
+    def reach(self, note: Note) -> None:
+        """Move on to a note. Doubts go into the user's own functions, and come back out."""
+        function = note.site.function
+        if all(site.function is not function for site in self.running):
+            self._call(function)
+            self.running.append(note.site)
+        if note.record is None:
+            self.returned = None
+        while (left := self.running[-1].function) is not function:
+            self.running.pop()
+            results = signature(left.statement)[1] if left else []
+            self.returned = earliest(self.returned, self.cause_of(left, results))
+        self.running[-1] = note.site
+
+    def _call(self, function: Site | None) -> None:
+        """A call starts with new variables. If any argument is wrong, all are taken to be."""
+        cause = earliest(self.read_by(self.running[-1]), self.returned)
+        for variable in [variable for variable in self.of if variable[0] is function]:
+            del self.of[variable]
+        if function and cause:
+            for name in signature(function.statement)[0]:
+                self.add((function, name), Doubt(cause, name, whole=False))
 
     def assign(self, function: Site | None, record: Record, cause: Cause | None) -> None:
         """An assignment replaces what it overwrites. It is right if there is no cause."""
@@ -59,32 +90,23 @@ class Doubts:
             self.add(variable, Doubt(cause, record.name, record))
 
     def add(self, variable: Variable, doubt: Doubt) -> None:
-        # A run that has gone wrong for good would otherwise gather thousands for one cause.
-        same = [other for other in self.of[variable] if other.cause is doubt.cause]
-        if len(same) < 2 or (doubt.record and len(same) < 50):
+        if sum(other.cause is doubt.cause for other in self.of[variable]) < MOST_PER_CAUSE:
             self.of[variable].append(doubt)
 
-    def cause_of(self, function: Site | None, names: set[str] | list[str]) -> Cause | None:
+    def cause_of(self, function: Site | None, names: list[str]) -> Cause | None:
         """Why any of these variables is wrong."""
         return earliest(*(doubt.cause for name in names for doubt in self.of[function, name]))
 
     def read_by(self, site: Site) -> Cause | None:
         """Why any of the variables that a statement reads is wrong."""
-        tokens = reads(site)
-        bare = names_in(
-            [t for t, after in zip(tokens, [*tokens[1:], ""], strict=True) if after != "("]
-        )
-        doubts = [
-            (name, doubt) for name in names_in(tokens) for doubt in self.of[site.function, name]
-        ]
-        return earliest(
-            *(doubt.cause for name, doubt in doubts if name in bare or not doubt.being_refilled)
-        )
-
-    def forget(self, function: Site | None) -> None:
-        """A new call of a function starts with new variables."""
-        for variable in [variable for variable in self.of if variable[0] is function]:
-            del self.of[variable]
+        tokens, causes = reads(site), []
+        subscripted = {name for name, following in pairwise(tokens) if following == "("}
+        for name in names_in(tokens):
+            for doubt in self.of[site.function, name]:
+                # A loop that fills an array reads the part that it has filled.
+                if not (name in subscripted and doubt.being_refilled):
+                    causes.append(doubt.cause)
+        return earliest(*causes)
 
     def earliest(self) -> Cause | None:
         return earliest(*(doubt.cause for doubts in self.of.values() for doubt in doubts))

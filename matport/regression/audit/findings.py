@@ -63,7 +63,7 @@ def with_place(
         text=text.encode("utf-8", "surrogateescape").decode("utf-8", "replace"),
         kind=cause.kind,
         original=subject.fn,
-        original_line=_original_line(subject.fn, cause.original_line),
+        original_line=original_line(subject.fn, cause.original_line),
         variable=cause.variable,
         entry=entry,
         value=value,
@@ -175,7 +175,7 @@ def _own_variables(story: Story, cause: Cause) -> list[str]:
     return [f"{name} (line {line})" for name, line in lines.items()]
 
 
-def _original_line(fn: str, line: int | None) -> int | None:
+def original_line(fn: str, line: int | None) -> int | None:
     """SRFunc_MMPM_G.m shares its port with SRFunc_MMPM_S.m, whose line numbers the port has."""
     if fn != "SRFunc_MMPM_G" or line is None or line <= 9:
         return line

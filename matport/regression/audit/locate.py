@@ -35,17 +35,13 @@ def locate(story: Story) -> Cause | None:
 
 class _Follower:
     def __init__(self, story: Story) -> None:
-        self.story, self.doubts = story, Doubts()
-        self.inputs, self.outputs = signature(story.main.statement)
+        self.story, self.doubts = story, Doubts(story.main)
+        inputs, self.outputs = signature(story.main.statement)
         self.known: dict[Variable, tuple[Any, int | None]] = {
             (story.main, name): (value, None)
-            for name, value in zip(self.inputs, story.case.inputs, strict=False)
+            for name, value in zip(inputs, story.case.inputs, strict=False)
         }
         """What each variable holds in the port, and the line that put it there."""
-        self.calls: list[tuple[Site | None, Site]] = [(story.main, story.main)]
-        """The functions that are running, each with the statement that it has reached."""
-        self.returned: Cause | None = None
-        """Why the result of a function of the user's is wrong, while its caller takes it."""
         self.last_paired = -1
         self.wrong_turn = cache(self._wrong_turn)
 
@@ -69,12 +65,12 @@ class _Follower:
         return self.doubts.cause_of(story.main, self.outputs[: len(PORTS[story.case.fn].outputs)])
 
     def _follow(self, time: int, note: Note) -> None:
-        self._enter_or_leave(note)
+        self.doubts.reach(note)
         if not note.record or not note.assigns:
             return
         site, record = note.site, note.record
         variable = site.function, root(record.name)
-        inherited = earliest(self.doubts.read_by(site), self.returned)
+        inherited = earliest(self.doubts.read_by(site), self.doubts.returned)
         found = self.story.pairs.get(time)
         if found is None:
             cause = inherited or self._added(time, site, record)
@@ -90,38 +86,19 @@ class _Follower:
             self.known[variable] = value, counterpart and counterpart.line
             self.last_paired = time
 
-    def _enter_or_leave(self, note: Note) -> None:
-        """Carry doubts into and out of the functions that the user has written."""
-        function, running = note.site.function, [function for function, _ in self.calls]
-        if function not in running:
-            cause = earliest(self.doubts.read_by(self.calls[-1][1]), self.returned)
-            self.doubts.forget(function)
-            for name in signature(function.statement)[0] if function and cause else []:
-                assert cause
-                self.doubts.add((function, name), Doubt(cause, name, whole=False))
-            self.calls.append((function, note.site))
-        if note.record is None:
-            self.returned = None
-        while self.calls[-1][0] is not function:
-            left, _ = self.calls.pop()
-            results = signature(left.statement)[1] if left else []
-            self.returned = earliest(self.returned, self.doubts.cause_of(left, results))
-        self.calls[-1] = function, note.site
-
     def _changed(self, time: int, note: Note) -> Cause:
         """A statement with a counterpart has gone wrong, though all that it reads is right."""
         story = self.story
         step, wrong = story.pairs[time]
-        if (step is None or self._skips_steps(step)) and (
-            turn := self.wrong_turn(self.last_paired)
-        ):
+        out_of_step = step is None or self._skips_steps(step)
+        if out_of_step and (turn := self.wrong_turn(self.last_paired)):
             return turn
         counterpart = story.counterpart(note)
         assert counterpart and note.record
         loops = [head for head in note.site.within if head.word in LOOPS]
         stacked = counterpart.line in listed(story.run.source, "At once")
         if loops and stacked and wrong and isinstance(wrong.port, str):  # the stack's size differs
-            return Cause(time, LOOP, loops[-1])
+            return Cause(time, LOOP, loops[-1], story.line_of_unpaired(loops[-1]))
         time = self._inside_own_function(time)
         site, record = story.notes[time].site, story.notes[time].record or note.record
         wrong = wrong or NO_SUCH_PART
@@ -168,8 +145,8 @@ class _Follower:
         line = tag.cites[0]
         cause = self.wrong_turn(time) if story.site_for(step) else None
         cause = cause or Cause(time + 1, MISSING, statement_before(story, line), line, variable[1])
-        fields = tag.targets[0].partition("[")[0].partition(".")
-        name = variable[1] + (fields[1] + fields[2] if len(tag.targets) == 1 else "")
+        target = tag.targets[0].partition("[")[0]  # such as `model_out.df`
+        name = variable[1] + target.removeprefix(root(target))
         self.doubts.add(variable, Doubt(cause, name, whole=tag.whole))
 
     def _miss_passes(self, time: int) -> None:
@@ -177,7 +154,8 @@ class _Follower:
         site, _, record = self.story.notes[time]
         assert record
         loop = self.story.half_filled[time]
-        cause = self.doubts.read_by(loop) or Cause(time, LOOP, loop)
+        line = self.story.line_of_unpaired(loop)
+        cause = self.doubts.read_by(loop) or Cause(time, LOOP, loop, line)
         self.doubts.add((site.function, root(record.name)), Doubt(cause, record.name, whole=False))
 
     def _wrong_turn(self, time: int) -> Cause | None:

@@ -90,6 +90,12 @@ class Story:
                         found[last] = loop
         return found
 
+    def line_of_unpaired(self, loop: Site) -> int | None:
+        """The original's line for a loop that the port lists under "At once", if it has one."""
+        lines = sorted(listed(self.run.source, "At once"))
+        outer = [h for h in loop.within if h.word in LOOPS and (h, "") not in self.counterparts]
+        return lines[len(outer)] if len(outer) < len(lines) else None
+
     def loops_at(self, time: int, site: Site) -> list[tuple[str, float]]:
         """For each loop around a statement, its index and that one's value, or ("pass", count)."""
         loops = []
