@@ -27,8 +27,6 @@ SCRIPTS = {
 }
 START_SECONDS = 120
 """How long the program may take to start. MATLAB may have to wait for a licence server."""
-TRACED_SLOWDOWN = 5
-"""An instrumented call may take this many times as long as a plain one."""
 
 
 class Job(NamedTuple):
@@ -45,6 +43,8 @@ class Job(NamedTuple):
     """Other folders of code. It is skipped if a call in one, or in its own, has failed to end."""
     most_values: int = 8_000_000
     """If it is traced, it is cut short once its notes hold this many numbers, of 8 bytes each."""
+    most_seconds: float = 60
+    """It is also cut short after this time, which it gets on top of the usual limit."""
 
 
 def install_scripts(folder: Path) -> None:
@@ -68,6 +68,7 @@ def _struct(job: Job) -> dict[str, object]:
         "entry": job.entry,
         "traced": int(job.traced),
         "most_values": job.most_values,
+        "most_seconds": job.most_seconds,
         "needs": Cell([job.code, *job.helpers]),
         "args": Cell([*job.call.inputs, *seed]),
     }
@@ -133,7 +134,7 @@ class _Clock:
     def in_time(self) -> bool:
         started = {path.stem for path in self.results.glob("*.started")}
         for job in [job for job in self.waiting if job.name in started]:
-            seconds = self.timeout * TRACED_SLOWDOWN if job.traced else self.timeout
+            seconds = self.timeout + job.most_seconds if job.traced else self.timeout
             self.running, self.deadline = job, time.monotonic() + seconds
             self.on_start(job)
         self.waiting = [job for job in self.waiting if job.name not in started]

@@ -47,7 +47,7 @@ function problem = make_call(job, result) %#ok<INUSL>
 problem = '';
 lastwarn('');
 if job.traced
-    matport_note('start', [result '.notes'], job.most_values);
+    matport_note('start', [result '.notes'], [job.most_values, job.most_seconds]);
 end
 try
     evalc('matport_capture([result ''.mat''], str2func(job.entry), job.args{:});');

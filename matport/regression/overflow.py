@@ -49,8 +49,8 @@ def after_overflow(case: Case, literal: Struct | None, rtol: float) -> Judged | 
         recorded = without_extras(case.outputs, repaired, "", [])
         fields = compare(repaired, _but_for_shared_nan(recorded, literal, repaired), rtol=rtol)
         cause = (
-            "compared with the port's repaired result, because the published code meets NaN or Inf "
-            f"here and this copy avoids it: {'; '.join(sorted(repairs))}"
+            "compared with the port's repaired result, because this copy avoids NaN or Inf that "
+            f"the published code meets here ({'; '.join(sorted(repairs))})"
         )
         if not any(field.differs for field in fields):
             if has_nan_or_inf(recorded):

@@ -40,6 +40,7 @@ UNEQUAL_NAMES = Symptom(
     "^mx_el_eq: nonconformant|dimensions must agree|incompatible sizes",
 )
 NO_LINES = Symptom(NEVER, r"\blinearFit1\b")  # the variable that wplr's loop never sets
+NO_PATCHES = Symptom(NEVER, r"\bRespons_1\b")  # the same in SRFunc, for a group without patches
 NO_PAIRS = Symptom("stats:linkage:TooFewDistances", "^linkage: d cannot be empty|two observations")
 BROKEN_TREE = Symptom(
     "stats:(linkage|cluster):.*", r"^bsxfun: nonconformant dimensions: \d+x\d+ and \d+x\d+$"

@@ -67,6 +67,8 @@ def original_stopped(case: Case, outputs: Struct) -> tuple[str, str]:
             if has_nan_or_inf(outputs):
                 return MATCH, "on an overflow, the original stops and the port gives NaN or Inf"
             return INCONCLUSIVE, f"{stopped}; {OVERFLOW}"
+    if case.fn.startswith("SRFunc") and symptoms.NO_PATCHES.shown_by(case):
+        return MATCH, "the original stops on a group without patches, which the port passes over"
     if "Octave" in case.producer and str(case.error).startswith("fzero"):
         return INCONCLUSIVE, f"{stopped}; Octave's fzero gives up on a root far from its start"
     # wplr also stops in its documented way on columns, which is a mistaken call.

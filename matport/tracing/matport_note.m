@@ -1,7 +1,7 @@
 function never = matport_note(number, name, value, varargin)
 %MATPORT_NOTE Write down what an instrumented copy of a .m file does.
-%   matport_note('start', file, most) and matport_note('stop') go around a call,
-%   which is cut short once it has noted "most" values.
+%   matport_note('start', file, [values seconds]) and matport_note('stop') go
+%   around a call, which is cut short after that many values or seconds.
 %   matport_note(n) says that statement n is about to run, and matport_note(-n)
 %   that the block under it was entered. matport_note(n, name, value, i, j, ...)
 %   says that statement n has assigned value(i, j, ...), or all of the value.
@@ -10,7 +10,7 @@ function never = matport_note(number, name, value, varargin)
 %   each of the name, the size, the assigned places and their values. There are
 %   -1 places if all of the value was assigned. records.py reads them.
 
-persistent file notes_left values_left busy
+persistent file notes_left values_left started most_seconds busy
 MOST_NOTES = 120000;
 
 if nargout > 0
@@ -24,7 +24,9 @@ if ischar(number)
     file = [];
     if strcmp(number, 'start')
         file = fopen(name, 'w', 'ieee-le');
-        values_left = value;
+        values_left = value(1);
+        most_seconds = value(2);
+        started = tic;
     end
     notes_left = MOST_NOTES;
     busy = false;
@@ -34,7 +36,7 @@ if busy
     return
 end
 notes_left = notes_left - 1;
-if notes_left < 0 || values_left < 0
+if notes_left < 0 || values_left < 0 || toc(started) > most_seconds
     error('matport:cutShort', 'The run was too long to note.');
 end
 if nargin == 1

@@ -212,7 +212,7 @@ BROKEN = {
     "quits": ("n = numel(x);", "exit(3);", None, "quit during the call, with exit status 3"),
     "endless": (
         "old = centre;",
-        "while true\nfor j = 1:2, old = zeros(99); end\nend",
+        "while true\nfor j = 1:2, pause(0.01); end\nend",
         7,
         "did not end",
     ),

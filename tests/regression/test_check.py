@@ -344,3 +344,11 @@ def test_a_failed_assertion_shows_the_whole_report_under_pytest(cli):
     Path("test_lab.py").write_text(f"import sys; sys.path.insert(0, {str(ROOT)!r})\n{test}")
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
     assert len(lines) > 5 and all(line in done.stdout for line in lines)
+
+
+def test_an_enlargement_that_stops_on_a_group_without_patches_is_a_known_failure(cli):
+    case = golden("SRFunc_MMPM_S-three_groups")
+    case.inputs[0] = np.full_like(case.inputs[0], 5)
+    case = replace(case, error="'Respons_1' undefined near line 45, column 24")
+    status, out, _ = cli("check", save(case))
+    assert status == 0 and "without patches" in out

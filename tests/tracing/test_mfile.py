@@ -123,7 +123,7 @@ def test_an_instrumented_copy_computes_the_same_and_notes_each_assignment(tmp_pa
     assert copy.count("\n") == AWKWARD.count("\n")
     (tmp_path / "awkward.m").write_text(copy)
     script = """
-    addpath(folder); matport_note('start', [folder '/notes'], 1000);
+    addpath(folder); matport_note('start', [folder '/notes'], [1000 60]);
     printf('%d ', awkward(3)); matport_note('stop');
     """
     assert octave.run(script, folder=str(tmp_path)) == "1 2 7 3 6 0 3 2 8 "

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from matport.files.atomic import PathLike
 from matport.regression.audit.calls import calls_by_function
-from matport.regression.audit.outcomes import (
-    outcome_of,
-)
+from matport.regression.audit.outcomes import ENDLESS, Outcome, outcome_of
 from matport.regression.audit.report import AuditReport, FunctionReport
 from matport.regression.audit.sources import MANIFEST, Renamed, find_copies
 from matport.regression.audit.summary import report_on, to_trace
@@ -24,6 +22,8 @@ TIMEOUT = 20.0
 PREPARED_VALUES, LONG_RUN_VALUES = 100_000, 1_500_000
 """A prepared folder must stay small enough to carry, so it notes only the start of a large call.
 The calls that look for a limit on the iterations need more."""
+ENDLESS_SECONDS = 3
+"""An endless call is noted for this long, which is enough to see which loop it is in."""
 
 Progress = Callable[[str, int, int], object]
 
@@ -121,7 +121,7 @@ def _reported(
     outcomes = {number: [outcome_of(work, job) for job in jobs[number]] for number in jobs}
     make(
         [
-            subject.job(outcome.call, traced=True)
+            _traced_job(subject, outcome)
             for subject in subjects
             for outcome in to_trace(outcomes[subject.number])
         ]
@@ -132,3 +132,8 @@ def _reported(
     cases = [outcome.case for made in outcomes.values() for outcome in made if outcome.case]
     functions = sorted(reports.values(), key=lambda report: report.audited)
     return AuditReport(functions, cases[0].producer if cases else "")
+
+
+def _traced_job(subject: Subject, outcome: Outcome) -> Job:
+    job = subject.job(outcome.call, traced=True)
+    return job._replace(most_seconds=ENDLESS_SECONDS) if outcome.verdict == ENDLESS else job
