@@ -17,7 +17,7 @@ from matport.workflows.student.collapse import collapsed
 
 MEMORY = 6
 """How many earlier steps an extrapolation uses."""
-PATIENCE = 4
+PATIENCE = 3
 """The number of steps over which the gain must be below the tolerance."""
 GAUSSIAN_DF = 1000.0
 """df is held here, where the shape is Gaussian. EM would raise df for ever on Gaussian data."""
@@ -28,7 +28,7 @@ class Climb:
     """A model, and the log-likelihood per point and the df at each step that led to it."""
 
     model: Model
-    stop_reason: str = "collapse"
+    stop_reason: str
     llh: list[float] = field(default_factory=list)
     df: list[Any] = field(default_factory=list)
 
@@ -38,13 +38,12 @@ def climb(Z: Floats, start: Model, iter_em: int, tol: float) -> Climb:
 
     If a component collapses on the way, the result is the start itself.
     """
-    path, extrapolator = Climb(start, "iteration limit"), _Extrapolator(start)
-    guess = start
+    path, guess = Climb(start, "iteration limit"), start
+    steps: list[tuple[Floats, Floats]] = []  # the parameters before and after each recent step
     for _ in range(iter_em):
         llh, stepped = _em_step(Z, guess)
         if guess is not path.model and not llh >= path.llh[-1]:
-            guess = path.model
-            extrapolator.forget()
+            guess, steps = path.model, steps[-1:]  # the earlier steps have misled
             continue
         if llh == -np.inf or collapsed(stepped, Z.shape[1]):
             return Climb(start, "collapse")
@@ -53,7 +52,9 @@ def climb(Z: Floats, start: Model, iter_em: int, tol: float) -> Climb:
         path.df.append(guess.df)
         if len(path.llh) > PATIENCE and llh - path.llh[-1 - PATIENCE] < tol:
             return replace(path, stop_reason="converged")
-        guess = extrapolator.next_guess(guess, stepped)
+        step = _as_vector(guess), _as_vector(_with_longer_df_step(guess, stepped))
+        steps = [*steps[-MEMORY:], step]
+        guess = _as_model(_extrapolated(steps), *start.means.shape) if len(steps) > 1 else stepped
     return path
 
 
@@ -77,51 +78,24 @@ def _with_longer_df_step(before: Any, after: Any) -> Model:
     return Model(after.weights, after.means, after.covs, np.minimum(longer, GAUSSIAN_DF))
 
 
-class _Extrapolator:
-    """Anderson acceleration, on each model as one vector.
+def _extrapolated(steps: list[tuple[Floats, Floats]]) -> Floats:
+    """The blend of the steps' results that would move least, if EM were a linear map."""
+    befores, afters = np.swapaxes(steps, 0, 1)
+    moves = afters - befores
+    blend = np.linalg.lstsq(np.diff(moves, axis=0).T, moves[-1])[0]
+    jump = -blend @ np.diff(afters, axis=0)
+    # A fixed point behind the step is a saddle that EM is leaving, so the way on is forward.
+    jump *= np.sign(jump @ moves[-1])
+    # No parameter jumps by more than one standard unit.
+    return afters[-1] + jump / max(np.abs(jump).max(), 1)
 
-    In that vector, each component's mean and covariance are measured in its spread at the start.
-    """
 
-    def __init__(self, start: Model) -> None:
-        self.roots = np.linalg.cholesky(start.covs.T)
-        self.inverses = np.linalg.inv(self.roots)
-        self.befores: list[Floats] = []
-        self.afters: list[Floats] = []
+def _as_vector(model: Any) -> Floats:
+    parts = np.log(model.weights), np.log(model.df), model.means, model.covs
+    return np.concatenate([part.ravel() for part in parts])
 
-    def forget(self) -> None:
-        """Keep only the last step, because the others have misled."""
-        del self.befores[:-1], self.afters[:-1]
 
-    def next_guess(self, before: Model, after: Model) -> Model:
-        """Record a step, and return the blend of the recent results that would move least."""
-        self.befores = [*self.befores[-MEMORY:], self._vector(before)]
-        self.afters = [*self.afters[-MEMORY:], self._vector(_with_longer_df_step(before, after))]
-        if len(self.afters) == 1:
-            return after
-        afters = np.array(self.afters)
-        moves = afters - self.befores
-        blend = np.linalg.lstsq(np.diff(moves, axis=0).T, moves[-1])[0]
-        jump = -blend @ np.diff(afters, axis=0)
-        # A fixed point behind the step is a saddle that EM is leaving, so the way on is forward.
-        jump *= np.sign(jump @ moves[-1])
-        # No coordinate jumps by more than 1, which is one standard deviation for a mean.
-        return self._model(afters[-1] + jump / max(np.abs(jump).max(), 1))
-
-    def _vector(self, model: Any) -> Floats:
-        means = self.inverses @ model.means.T[:, :, None]
-        covs = self.inverses @ model.covs.T @ self.inverses.mT
-        return np.concatenate(
-            [np.log(model.weights), np.log(model.df), means.ravel(), covs.ravel() / 2]
-        )
-
-    def _model(self, vector: Floats) -> Model:
-        K, d, _ = self.roots.shape
-        log_weights, log_df, means, covs = np.split(vector, np.cumsum([K, K, K * d]))
-        weights = np.exp(log_weights)
-        return Model(
-            weights / weights.sum(),
-            (self.roots @ means.reshape(K, d, 1))[:, :, 0].T,
-            (self.roots @ covs.reshape(K, d, d) @ self.roots.mT * 2).T,
-            np.minimum(np.exp(log_df), GAUSSIAN_DF),
-        )
+def _as_model(vector: Floats, d: int, K: int) -> Model:
+    log_weights, log_df, means, covs = np.split(vector, np.cumsum([K, K, d * K]))
+    weights, df = np.exp(log_weights), np.minimum(np.exp(log_df), GAUSSIAN_DF)
+    return Model(weights / weights.sum(), means.reshape(d, K), covs.reshape(d, d, K), df)
