@@ -10,6 +10,7 @@ import numpy as np
 from support import octave, originals
 from support.random_calls import draw
 from support.repeat_directions import repeat_directions
+from support.repeat_student import repeat_student
 
 from matport import check_case
 from matport.regression.check import Report
@@ -17,7 +18,7 @@ from matport.regression.verdicts import DIFFERENT, INCONCLUSIVE
 
 BATCH = 200
 """Problems for one start of Octave."""
-WORKFLOWS = {"fit_mbhc": repeat_directions}
+WORKFLOWS = {"fit_smm": repeat_student, "fit_mbhc": repeat_directions}
 """For each workflow, the function that repeats its default fits with the originals."""
 
 

@@ -1,6 +1,6 @@
-"""How well the default fit and its peers find the known groups of real data."""
+"""How well and how fast `fit_smm` and its peers find the known groups of labelled data."""
 
-import csv
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
@@ -8,46 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from matport import fit_smm
 from matport.runtime.structs import Floats
 
-SEEDS = range(20)
-Problem = tuple[str, Floats, Any]
-"""A name, the rows, and each one's true group."""
-
-
-def _rows(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(path.read_text("utf-8").splitlines())) if path.is_file() else []
-
-
-def problems(data: Path | None) -> Iterator[Problem]:
-    """Old Faithful has no recorded groups, so eruptions of over three minutes count as one."""
-    from sklearn import datasets
-
-    for name, bunch in ("iris", datasets.load_iris()), ("wine", datasets.load_wine()):
-        yield name, bunch.data, bunch.target
-    if data and (crabs := [row for row in _rows(data / "crabs.csv") if row["sp"] == "B"]):
-        sizes = [[row[name] for name in ("FL", "RW", "CL", "CW", "BD")] for row in crabs]
-        yield "blue crabs, by sex", np.array(sizes, float), [row["sex"] for row in crabs]
-    if data and (geyser := _rows(data / "faithful.csv")):
-        X = np.array([[row["eruptions"], row["waiting"]] for row in geyser], float)
-        yield "Old Faithful", X, X[:, 0] > 3
-
-
-def with_outliers(X: Floats, seed: int) -> Floats:
-    """5% more rows, uniform over three times each column's range."""
-    low, high = X.min(axis=0), X.max(axis=0)
-    shape = round(0.05 * len(X)), X.shape[1]
-    return np.vstack(
-        [X, np.random.default_rng(seed).uniform(2 * low - high, 2 * high - low, shape)]
-    )
+SEEDS = range(5)
+Method = Callable[[Floats, int, int], Any]
+"""From the rows, k and a seed to the labels."""
 
 
 def _scikit_learn(X: Floats, k: int, seed: int) -> Any:
     from sklearn.mixture import GaussianMixture
 
-    return GaussianMixture(k, random_state=seed).fit_predict(X)
+    return GaussianMixture(k, n_init=10, random_state=seed).fit_predict(X)
 
 
 def _studenttmixture(X: Floats, k: int, seed: int) -> Any:
@@ -58,32 +32,72 @@ def _studenttmixture(X: Floats, k: int, seed: int) -> Any:
     return peer.predict(X)
 
 
-METHODS: dict[str, Callable[[Floats, int, int], Any]] = {
+METHODS: dict[str, Method] = {
     "`fit_smm`": lambda X, k, seed: fit_smm(X, k, seed=seed).labels,
-    '`init="Random"`': lambda X, k, seed: fit_smm(X, k, seed=seed, init="Random").labels,
     "scikit-learn": _scikit_learn,
     "studenttmixture": _studenttmixture,
 }
 
 
-def _agreement(method: str, X: Floats, truth: Any, seed: int) -> float:
-    """The adjusted Rand index on the rows that have a true group. A failed fit scores 0."""
+def with_outliers(X: Floats, seed: int) -> Floats:
+    """5% more rows, uniform over three times each column's range."""
+    low, high = X.min(axis=0), X.max(axis=0)
+    shape = round(0.05 * len(X)), X.shape[1]
+    outliers = np.random.default_rng(seed).uniform(2 * low - high, 2 * high - low, shape)
+    return np.vstack([X, outliers])
+
+
+def _run(method: Method, X: Floats, truth: Floats, seed: int) -> tuple[float, float]:
+    """The adjusted Rand index on the rows with a true group, and the CPU time. A failure gets 0."""
     from sklearn.metrics import adjusted_rand_score
 
+    known, labels = np.flatnonzero(truth), None
+    start = time.process_time()
     with suppress(ValueError), warnings.catch_warnings(), redirect_stdout(None):
         warnings.simplefilter("ignore")
-        return adjusted_rand_score(truth, METHODS[method](X, len(set(truth)), seed)[: len(truth)])
-    return 0.0
+        labels = method(X, len(np.unique(truth[known])), seed)
+    seconds = time.process_time() - start
+    return 0.0 if labels is None else adjusted_rand_score(truth[known], labels[known]), seconds
 
 
-def table(data: Path | None) -> Iterator[str]:
-    """The lines of a Markdown table: each method's median over the seeds, and their means."""
-    yield f"| Data | {' | '.join(METHODS)} |\n|---|{'--:|' * len(METHODS)}"
-    medians = []
-    for name, X, truth in problems(data):
-        for label in name, f"{name}, with outliers":
-            inputs = [X if label == name else with_outliers(X, seed) for seed in SEEDS]
-            scores = [[_agreement(m, inputs[seed], truth, seed) for seed in SEEDS] for m in METHODS]
-            medians.append(np.median(scores, axis=1))
-            yield f"| {label} | {' | '.join(f'{x:z.2f}' for x in medians[-1])} |"
-    yield f"| mean | {' | '.join(f'{x:.2f}' for x in np.mean(medians, axis=0))} |"
+def measure(path: Path) -> Floats:
+    """The means over the seeds: [clean or with outliers, method, index or seconds]."""
+    values = np.loadtxt(path, delimiter=",", skiprows=1)
+    X, truth = values[:, :-1], values[:, -1]
+    for method in METHODS.values():  # the first call pays for imports
+        _run(method, X[:50], np.ones(50), 0)
+    with threadpool_limits(1):
+        runs = [
+            [
+                [_run(method, rows, truth, seed) for method in METHODS.values()]
+                for rows in (X, with_outliers(X, seed))
+            ]
+            for seed in SEEDS
+        ]
+    return np.mean(runs, axis=0)
+
+
+def _row(name: str, measured: Floats) -> str:
+    indices, seconds = measured[..., 0], measured[0, :, 1]
+    cells = [f"{clean:z.3f} / {spoilt:z.3f}" for clean, spoilt in indices.T]
+    speed = f"{1000 * seconds[0]:,.0f} | {seconds[1] / seconds[0]:.1f}x"
+    return f"| {name} | {' | '.join(cells)} | {speed} |"
+
+
+def table(folder: Path | None) -> Iterator[str]:
+    """The lines of a Markdown table for the folder's CSV files, with their means last.
+
+    Each file has a header, and its last column is the true group, where 0 is noise and is not
+    scored. A cell gives the adjusted Rand index, clean and with outliers. Times are on clean data.
+    """
+    paths = sorted(folder.glob("*.csv")) if folder else []
+    if not paths:
+        yield "The quality table needs a folder of labelled CSV files; see docs/fit-smm.md."
+        return
+    yield f"| Data | {' | '.join(METHODS)} | `fit_smm`, ms | Speed against scikit-learn |"
+    yield "|---|" + "--:|" * (len(METHODS) + 2)
+    measured = []
+    for path in paths:
+        measured.append(measure(path))
+        yield _row(path.stem, measured[-1])
+    yield _row("**mean**", np.mean(measured, axis=0))

@@ -10,6 +10,7 @@ from matport.workflows.student.collapse import collapsed
 from matport.workflows.student.units import Units
 
 CONF = {"iter_em": 300, "tol": 1e-6}
+"""Enough for a picture."""
 
 
 def gaussian_mixture(X: Floats, k: int, seed: int) -> Model:

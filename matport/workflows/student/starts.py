@@ -32,7 +32,7 @@ TINY = 1e-12
 
 def _by_columns(Z: Floats) -> Floats:
     """Each column with variance 1. This suits most data."""
-    Z = Z - Z.mean(axis=1, keepdims=True)
+    Z = _centred(Z)
     return Z / np.maximum(Z.std(axis=1, keepdims=True), TINY)
 
 
@@ -46,21 +46,19 @@ def _by_two_humps(Z: Floats) -> Floats:
     return Z / np.maximum(blur, 1 / Z.shape[1])[:, None]
 
 
-def _sphered(Z: Floats) -> Floats:
-    """Without correlations. This parts long groups that lie side by side."""
-    return _whitening(np.atleast_2d(np.cov(Z))) @ (Z - Z.mean(axis=1, keepdims=True))
-
-
 def _by_neighbours(Z: Floats) -> Floats:
-    """The steps between neighbours are made round. This parts groups that stand in a row."""
-    Z = _sphered(Z)
+    """The steps between neighbours are made round, whatever the columns' correlations.
+
+    This parts long groups that lie side by side, and groups that stand in a row.
+    """
+    Z = _whitening(np.atleast_2d(np.cov(Z))) @ _centred(Z)
     for _ in range(PASSES):
         steps = (Z[:, _neighbours(Z)[1]] - Z[:, :, None]).reshape(len(Z), -1)
         Z = _whitening(steps @ steps.T) @ Z
     return Z
 
 
-VIEWS = (_by_columns, _by_two_humps, _sphered, _by_neighbours)
+VIEWS = (_by_columns, _by_two_humps, _by_neighbours)
 
 
 def _ward(view: Floats, k: int, rng: np.random.Generator) -> Ints:
@@ -89,21 +87,21 @@ def first_partitions(Z: Floats, k: int, rng: np.random.Generator) -> Iterator[In
 def later_partitions(Z: Floats, best: Candidate, rng: np.random.Generator) -> Iterator[Ints]:
     """Ward's clustering in the view that makes the best groups so far round, on average.
 
-    It runs without that candidate's outliers, and then with them, since they may be a small group.
+    That candidate's outliers may be a small group, so a second partition makes them one.
     """
     k = len(best.model.weights)
     # The harmonic mean is hardly swayed by a wide group that should have been two.
     usual = np.linalg.inv(np.linalg.inv(best.model.covs.T).T @ best.model.weights)
-    view = _whitening(usual) @ Z
     core = best.groups < k
-    yield _partition(_ward(view.compress(core, axis=1), k, rng), core, k)
+    view = _whitening(usual) @ Z.compress(core, axis=1)
+    yield _partition(_ward(view, k, rng), core, k)
     if not core.all():
-        yield _ward(view, k, rng)
+        yield _partition(_ward(view, k - 1, rng), core, k - 1)
 
 
-def _partition(groups: Ints, core: Mask, k: int) -> Ints:
-    """The groups of the core's points, and k for the others."""
-    partition = np.full(len(core), k)
+def _partition(groups: Ints, core: Mask, others: int) -> Ints:
+    """The groups of the core's points, and the group `others` for the rest."""
+    partition = np.full(len(core), others)
     partition[core] = groups
     return partition
 
@@ -114,6 +112,10 @@ def _neighbours(Z: Floats) -> tuple[Floats, Ints]:
 
     distances, positions = KDTree(Z.T).query(Z.T, min(NEIGHBOURS + 1, Z.shape[1]))
     return distances[:, 1:], positions[:, 1:]  # the nearest is the point itself
+
+
+def _centred(Z: Floats) -> Floats:
+    return Z - Z.mean(axis=1, keepdims=True)
 
 
 def _whitening(cov: Floats) -> Floats:

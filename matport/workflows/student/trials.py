@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matport import matlab
+from matport import logsumexp, matlab
 from matport.runtime.calls import already_checked
 from matport.runtime.structs import Floats, Ints, Model
 from matport.workflows import densities
@@ -20,8 +20,10 @@ STEPS = 10
 """The most steps of one trial."""
 DF = 8.0
 """The df of every component in a trial: tails that forgive a stray point, but not a whole group."""
+FADE = 25
+"""The prior loses one point for this many of a group's own, so a large, thin group stays thin."""
 RIDGE = 1e-6
-"""Each pooled variance grows by this share, so that the pooled covariance is never singular."""
+"""This share of the pooled variances is added to each covariance, so that none is singular."""
 
 
 class Candidate(NamedTuple):
@@ -49,22 +51,46 @@ class Trials:
         self.candidates.sort(key=lambda candidate: -candidate.llh)
 
     def _trial(self, groups: Ints) -> Candidate | None:
-        """None if a group empties, or if the trial meets the path of an earlier one."""
+        """None if the partition has an empty group, or has been tried before."""
+        if self._empty(groups) or not self._is_new(groups):
+            return None
         for _ in range(STEPS):
-            sizes = np.bincount(groups, self.weights, self.k + 1).astype(float)
-            if not sizes[:-1].all() or not self._is_new(groups):
-                return None
-            model = self._fitted(groups, sizes[:-1])
-            with already_checked():
-                logs, _ = densities.elliptical(self.Z, model)
-            logs = np.vstack([logs.T, self.background]).T
-            sizes[-1] = max(sizes[-1], 1)  # an empty background could never take a point
-            shares = sizes / sizes.sum()
-            before, groups = groups, matlab.max(logs + np.log(shares), dim=2)[1] - 1
-            if np.array_equal(groups, before):
+            candidate = self._step(groups)
+            groups = candidate.groups
+            if self._empty(groups):
+                # More steps would only starve the new groups again, so this one is the last.
+                groups = self._refilled(groups)
+                return None if self._empty(groups) else self._step(groups)
+            if not self._is_new(groups):
                 break
-        _, llh = densities.posterior(logs, shares)
-        return Candidate(float(llh @ self.weights), model, groups)
+        return candidate
+
+    def _step(self, groups: Ints) -> Candidate:
+        """The model of these groups, its likelihood, and the groups that it makes."""
+        sizes = np.bincount(groups, self.weights, self.k + 1).astype(float)
+        sizes[-1] = max(sizes[-1], 1)  # an empty background could never take a point
+        model = self._fitted(groups, sizes[:-1])
+        with already_checked():
+            logs, _ = densities.elliptical(self.Z, model)
+            joint = np.vstack([logs.T, self.background]) + np.log(sizes / sizes.sum())[:, None]
+            llh = np.dot(logsumexp(joint, 1), self.weights)
+        return Candidate(float(llh), model, matlab.max(joint)[1] - 1)
+
+    def _empty(self, groups: Ints) -> list[int]:
+        """The groups, other than the background, that have no point."""
+        return np.flatnonzero(np.bincount(groups, minlength=self.k)[: self.k] == 0).tolist()
+
+    def _refilled(self, groups: Ints) -> Ints:
+        """Each empty group takes half of the largest group, cut across its longest axis."""
+        groups = groups.copy()
+        for empty in self._empty(groups):
+            members = np.flatnonzero(groups == np.bincount(groups)[: self.k].argmax())
+            if len(members) < 2:
+                break
+            points = self.Z[:, members]
+            axis = np.linalg.eigh(np.atleast_2d(np.cov(points, ddof=0)))[1][:, -1]
+            groups[members[np.argsort(axis @ points)[: len(members) // 2]]] = empty
+        return groups
 
     def _is_new(self, groups: Ints) -> bool:
         """Whether no trial has met this partition yet, however its groups were numbered."""
@@ -77,8 +103,8 @@ class Trials:
     def _fitted(self, groups: Ints, sizes: Floats) -> Model:
         """A component for each group.
 
-        Each covariance is blended with a few points' worth of the pooled one, so that a small
-        group can neither collapse nor win by overfitting.
+        Each covariance is blended with up to d + 2 points' worth of the pooled one (the prior of
+        Fraley and Raftery 2007), so that a small group can neither collapse nor win by overfitting.
         """
         d = len(self.Z)
         means, scatters = np.empty((d, self.k)), np.empty((d, d, self.k))
@@ -89,13 +115,9 @@ class Trials:
             points -= means[:, j, None]
             scatters[:, :, j] = (points * weights) @ points.T
         pooled = scatters.sum(axis=2) / sizes.sum()
-        pooled += np.diag(RIDGE * pooled.diagonal() + matlab.eps)
         # A group's shape is known as well as its number of points allows, whatever they weigh.
-        counts, prior = np.bincount(groups)[: self.k], _prior_points(d)
+        counts = np.bincount(groups)[: self.k]
+        prior = np.maximum(d + 2 - counts / FADE, 0)
         covs = (counts * scatters / sizes + prior * pooled[:, :, None]) / (counts + prior)
+        covs += np.diag(RIDGE * pooled.diagonal() + matlab.eps)[:, :, None]
         return Model(sizes / sizes.sum(), means, covs, np.full(self.k, DF))
-
-
-def _prior_points(d: int) -> float:
-    """The weakest usual prior for a covariance in d dimensions (Fraley and Raftery 2007)."""
-    return d + 2

@@ -3,65 +3,13 @@ import pandas as pd
 import pytest
 from helpers import golden
 from scipy import stats
+from student_problems import groups
 
 import matport as mp
 from matport import MatportError, fit_smm
-from matport.workflows.samples import accuracy, heavy_tailed_clusters, labelled
+from matport.workflows.samples import accuracy, heavy_tailed_clusters
 
 POINTS, TRUTH = heavy_tailed_clusters()
-
-
-def groups(sizes, d, seed=0, apart=7):
-    """Unit Gaussians in a row along the first axis."""
-    rng = np.random.default_rng(seed)
-    return labelled(
-        [rng.normal(size=(n, d)) + apart * i * np.eye(d)[0] for i, n in enumerate(sizes)]
-    )
-
-
-def extended(problem, rows):
-    return np.vstack([problem[0], rows]), problem[1]
-
-
-def long_and_parallel(seed):
-    """Like measurements of two kinds of animal: size varies far more than shape."""
-    X, truth = groups([80, 80], 5, seed)
-    X[:, 1] *= 40
-    return X @ np.linalg.qr(np.random.default_rng(1).normal(size=(5, 5)))[0], truth
-
-
-def with_noise(seed):
-    X, truth = groups([100, 100, 100], 4, seed)
-    low, high = X.min(axis=0), X.max(axis=0)
-    noise = np.random.default_rng(seed).uniform(2 * low - high, 2 * high - low, (15, 4))
-    return extended((X, truth), noise)
-
-
-CLEAR_GROUPS = {
-    "one fill value": lambda s: extended(groups([150] * 3, 2, s), [[999999, 0]]),
-    "many fill values": lambda s: extended(groups([150] * 3, 2, s), [[-9999, -9999]] * 40),
-    "noise": with_noise,
-    "thirty dimensions": lambda s: groups([200, 200], 30, s),
-    "long and parallel": long_and_parallel,
-    "small and far": lambda s: groups([1000, 10], 2, s, apart=15),
-    "small and far among many": lambda s: groups([20_000, 30], 3, s, apart=20),
-    "small, far and tied": lambda s: labelled([groups([150], 1, s)[0], np.full((15, 1), 12.0)]),
-    "eight in a row": lambda s: groups([30] * 8, 2, s, apart=10),
-    "fewer points than dimensions": lambda s: labelled(
-        [*np.split(groups([150, 150], 10, s)[0], 2), groups([5], 10, s + 9)[0] + 60]
-    ),
-    "rounded": lambda s: (groups([200] * 3, 2, s)[0].round(), groups([200] * 3, 2)[1]),
-    "a pile of copies": lambda s: extended(groups([100] * 3, 2, s), [[1.5, 1.5]] * 40),
-}
-
-
-@pytest.mark.parametrize("seed", [0, 1])
-@pytest.mark.parametrize("problem", CLEAR_GROUPS)
-def test_clear_groups_are_found(problem, seed):
-    X, truth = CLEAR_GROUPS[problem](seed)
-    labels = fit_smm(X, truth.max(), seed=seed).labels[: len(truth)]
-    assert accuracy(labels, truth) > 0.98
-    assert np.mean(labels[truth == truth.max()] == labels[-1]) > 0.9
 
 
 def test_the_default_fit_is_quiet_converged_and_a_run_of_the_port():
