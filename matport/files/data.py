@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from matport.files.columns import Table, pick_columns
+from matport.files.images import is_image
 from matport.files.mat import load_mat
 from matport.files.text.table import read_table
 from matport.files.variables import find_array, is_table, leaves, prefer_unindexed
@@ -34,6 +35,8 @@ def read_data(
     kind = path.suffix.lower()
     if var and kind != ".mat":
         raise MatportError(f"--var is for .mat files; choose from {path} with --columns")
+    if is_image(path):
+        raise MatportError(f"{path} is an image; give a .mat file, a .npy file or a text table")
     if kind == ".mat":
         name, values = find_array(path, var, width, transpose)
         where, notes = f"{path}: {name}", [f"variable {name}"]

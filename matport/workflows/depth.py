@@ -42,7 +42,7 @@ def normals_from_depth(
     window = arg.whole(window, "window", least=3)
     if window % 2 == 0:
         raise MatportError(f"window must be odd, so that it has a middle pixel, not {window}")
-    rows, columns = np.indices(z.shape, sparse=True)
+    rows, columns = np.ogrid[: z.shape[0], : z.shape[1]]
     x = (columns - arg.scalar(cx, "cx")) / _focal_length(fx, "fx")
     y = (rows - arg.scalar(cy, "cy")) / _focal_length(fy, "fy")
 

@@ -214,6 +214,11 @@ def test_nan_is_named_by_its_place_in_the_file_unless_left_out_or_a_hole(tmp_pat
     assert np.isnan(read_data(path, holes=True).values).sum() == 1
 
 
+def test_an_image_is_not_read_as_a_table(tmp_path):
+    with pytest.raises(MatportError, match="a.PNG is an image"):
+        read_data(tmp_path / "a.PNG")
+
+
 def test_a_masked_entrys_hidden_value_is_never_written(tmp_path):
     masked = np.ma.masked_equal([[1, -999]], -999)
     structs = np.array([(masked,), (masked,)], [("m", object)])
