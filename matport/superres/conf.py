@@ -110,15 +110,18 @@ def check_filters(value: Any, name: str) -> list[Floats]:
     return [arg.points(kernel, f"{name}{{{i}}}") for i, kernel in enumerate(kernels, 1)]
 
 
-def _check_grid(found: Struct) -> Grid:
-    """The three sizes that place the patches. A negative overlap is a gap."""
+def check_grid(window: Any, overlap: Any, border: Any, prefix: str = "") -> Grid:
+    """The sizes that place the patches. One overlap may stand for both; a negative one is a gap."""
+    overlaps = arg.vector(overlap, f"{prefix}overlap")
+    if len(overlaps) == 1:
+        overlaps = overlaps.repeat(2)
     grid = Grid(
-        pair(found.window, "conf.window", least=1),
-        pair(found.overlap, "conf.overlap", least=-(2**31)),
-        pair(found.border, "conf.border", least=0),
+        pair(window, f"{prefix}window", 1),
+        pair(overlaps, f"{prefix}overlap", -(2**31)),
+        pair(border, f"{prefix}border", 0),
     )
-    if (grid.overlap >= grid.window).any():
-        raise MatportError("conf.overlap must be less than conf.window")
+    if (grid.overlap > grid.window).any():
+        raise MatportError(f"{prefix}overlap cannot be larger than {prefix}window")
     return grid
 
 
@@ -126,7 +129,9 @@ def check_conf(value: StructLike, student: bool | None = None) -> Conf:
     """A whole model. Unless `student` says which mixtures it has, its FLAG or its `df` does."""
     found = plain(arg.struct(value, "conf", *FIELDS))
     scale, maxK = arg.whole(found.scale, "conf.scale"), arg.vector(found.maxK, "conf.maxK")
-    grid = _check_grid(found)
+    grid = check_grid(found.window, found.overlap, found.border, "conf.")
+    if (grid.overlap == grid.window).any():  # there would be no patches
+        raise MatportError("conf.overlap must be less than conf.window")
     filters = check_filters(found.curv_filters, "conf.curv_filters")
     if grid.window.tolist() != [WINDOW, WINDOW] or len(filters) < FILTERS:
         raise MatportError(

@@ -18,6 +18,7 @@ from matport.superres.conf import (
     Grid,
     check_conf,
     check_filters,
+    check_grid,
     check_thresholds,
     pair,
 )
@@ -33,21 +34,6 @@ def _image(value: ArrayLike, name: str) -> Floats:
             f"{name} must be one grey image, but is {arg.size_text(image.shape)}"
         )
     return image
-
-
-def _grid(window: Any, overlap: Any, border: Any, prefix: str = "") -> Grid:
-    """The three pairs. One number may stand for both overlaps, and a negative one is a gap."""
-    overlaps = arg.vector(overlap, f"{prefix}overlap")
-    if len(overlaps) == 1:
-        overlaps = overlaps.repeat(2)
-    grid = Grid(
-        pair(window, f"{prefix}window", 1),
-        pair(overlaps, f"{prefix}overlap", -(2**31)),
-        pair(border, f"{prefix}border", 0),
-    )
-    if (grid.overlap > grid.window).any():
-        raise MatportError(f"{prefix}overlap cannot be larger than {prefix}window")
-    return grid
 
 
 def _require_room(size: Any, grid: Grid, scale: int, doubles: float) -> None:
@@ -92,7 +78,9 @@ def check_sampling_grid(
     """Pairs of whole numbers, and the scale. What was not given stays None, for the port to set."""
     size = pair(img_size, "img_size", 1)
     factor = 1 if scale is None else arg.whole(scale, "scale")
-    grid = _grid(window, 0 if overlap is None else overlap, [0, 0] if border is None else border)
+    grid = check_grid(
+        window, 0 if overlap is None else overlap, [0, 0] if border is None else border
+    )
     _require_room(size, grid, factor, doubles=1)
     return (
         size,
@@ -109,7 +97,7 @@ def check_extract(
 ) -> tuple[Grid, Floats, int, list[Floats]]:
     """The patches' places, a grey image, a whole scale and a list of matrices."""
     found = arg.struct(conf, "conf", "window", "overlap", "border")
-    grid = _grid(found["window"], found["overlap"], found["border"], "conf.")
+    grid = check_grid(found["window"], found["overlap"], found["border"], "conf.")
     X, scale, kernels = _image(X, "X"), arg.whole(scale, "scale"), check_filters(filters, "filters")
     # The grid, two copies of one filter's patches, and every filter's features in single.
     _require_room(X.shape, grid, scale, doubles=3 + len(kernels) / 2)
