@@ -86,6 +86,7 @@ def main() -> int:
     originals.add_argument(parser, required=False)
     add = parser.add_argument
     add("--data", type=Path, metavar="DIR", help="real data; see docs/performance.md")
+    add("--labelled", type=Path, metavar="DIR", help="labelled CSV files; see docs/fit-smm.md")
     add("--only", default="", metavar="REGEX", help="only the rows that match, or quality")
     add("--busy", action="store_true", help="keep every core busy with another process")
     args = parser.parse_args()
@@ -104,7 +105,7 @@ def main() -> int:
                 print("|", " | ".join(row), "|", flush=True)
                 all_agree &= agrees
     if re.search(args.only, "quality"):
-        print("", *quality.table(args.data), sep="\n")
+        print("", *quality.table(args.labelled), sep="\n")
     return int(not all_agree)
 
 
