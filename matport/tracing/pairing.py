@@ -130,13 +130,10 @@ class _Pairing:
                 filled.update(entries)
                 return compared(position)
 
-        # A count or a label could agree with a later step by chance.
-        distinctive = bool(record.places) or not all(
-            x.is_integer() for x in map(float, record.values)
-        )
-        candidates = self._candidates(
-            key, (free and distinctive) or self._is_vectorised(record, key)
-        )
+        # One whole number, such as a count, could agree with a later step by chance.
+        is_count = record.places is None and len(record.values) == 1 and record.values[0] % 1 == 0
+        looks_ahead = (free and not is_count) or self._is_vectorised(record, key)
+        candidates = self._candidates(key, looks_ahead)
         found = next((other for other in map(compared, candidates) if other.agrees), None)
         if found is None:
             # A record that is wrong goes with the step that is due, not one that was left out.
