@@ -73,7 +73,7 @@ METHODS = (_ward, _kmeans)
 
 
 def first_partitions(Z: Floats, k: int, rng: np.random.Generator) -> Iterator[Ints]:
-    """Each method in each view of the trimmed points, and Ward's clustering of all the points."""
+    """Ward's on all the points, each method in each view of the trimmed, and one by density."""
     yield _ward(Z, k, rng)
     loneliness = _neighbours(Z)[0][:, -1]
     core = loneliness <= np.quantile(loneliness, 1 - TRIM)
@@ -82,6 +82,9 @@ def first_partitions(Z: Floats, k: int, rng: np.random.Generator) -> Iterator[In
         for method in METHODS:
             with suppress(MatportError):  # kmeanspp gives up on points that nearly coincide
                 yield _partition(method(view, k, rng), core, k)
+    # No distance parts a dense group from a sparse one around it, so the sparser half is a group.
+    dense = loneliness <= np.median(loneliness)
+    yield _partition(_ward(Z.compress(dense, axis=1), k - 1, rng), dense, k - 1)
 
 
 def later_partitions(Z: Floats, best: Candidate, rng: np.random.Generator) -> Iterator[Ints]:

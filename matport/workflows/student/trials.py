@@ -20,6 +20,8 @@ STEPS = 10
 """The most steps of one trial."""
 DF = 8.0
 """The df of every component in a trial: tails that forgive a stray point, but not a whole group."""
+MOST_OUTLIERS = 0.2
+"""The background weighs at most this share of the groups' weight."""
 FADE = 25
 """The prior loses one point for this many of a group's own, so a large, thin group stays thin."""
 RIDGE = 1e-6
@@ -52,15 +54,15 @@ class Trials:
 
     def _trial(self, groups: Ints) -> Candidate | None:
         """None if the partition has an empty group, or has been tried before."""
-        if self._empty(groups) or not self._is_new(groups):
+        if not self._counts(groups).all() or not self._is_new(groups):
             return None
         for _ in range(STEPS):
             candidate = self._step(groups)
             groups = candidate.groups
-            if self._empty(groups):
+            if not self._counts(groups).all():
                 # More steps would only starve the new groups again, so this one is the last.
                 groups = self._refilled(groups)
-                return None if self._empty(groups) else self._step(groups)
+                return self._step(groups) if self._counts(groups).all() else None
             if not self._is_new(groups):
                 break
         return candidate
@@ -68,7 +70,8 @@ class Trials:
     def _step(self, groups: Ints) -> Candidate:
         """The model of these groups, its likelihood, and the groups that it makes."""
         sizes = np.bincount(groups, self.weights, self.k + 1).astype(float)
-        sizes[-1] = max(sizes[-1], 1)  # an empty background could never take a point
+        # An empty background could never take a point, and a large one would hide a sparse group.
+        sizes[-1] = np.clip(sizes[-1], 1, MOST_OUTLIERS * sizes[:-1].sum())
         model = self._fitted(groups, sizes[:-1])
         with already_checked():
             logs, _ = densities.elliptical(self.Z, model)
@@ -76,15 +79,15 @@ class Trials:
             llh = np.dot(logsumexp(joint, 1), self.weights)
         return Candidate(float(llh), model, matlab.max(joint)[1] - 1)
 
-    def _empty(self, groups: Ints) -> list[int]:
-        """The groups, other than the background, that have no point."""
-        return np.flatnonzero(np.bincount(groups, minlength=self.k)[: self.k] == 0).tolist()
+    def _counts(self, groups: Ints) -> Ints:
+        """The number of points in each group but the background."""
+        return np.bincount(groups, minlength=self.k)[: self.k]
 
     def _refilled(self, groups: Ints) -> Ints:
         """Each empty group takes half of the largest group, cut across its longest axis."""
         groups = groups.copy()
-        for empty in self._empty(groups):
-            members = np.flatnonzero(groups == np.bincount(groups)[: self.k].argmax())
+        for empty in np.flatnonzero(self._counts(groups) == 0):
+            members = np.flatnonzero(groups == self._counts(groups).argmax())
             if len(members) < 2:
                 break
             points = self.Z[:, members]
@@ -116,7 +119,7 @@ class Trials:
             scatters[:, :, j] = (points * weights) @ points.T
         pooled = scatters.sum(axis=2) / sizes.sum()
         # A group's shape is known as well as its number of points allows, whatever they weigh.
-        counts = np.bincount(groups)[: self.k]
+        counts = self._counts(groups)
         prior = np.maximum(d + 2 - counts / FADE, 0)
         covs = (counts * scatters / sizes + prior * pooled[:, :, None]) / (counts + prior)
         covs += np.diag(RIDGE * pooled.diagonal() + matlab.eps)[:, :, None]

@@ -84,6 +84,18 @@ def ellipses(layout, seed):
     return labelled(parts)
 
 
+def core_and_shell(seed):
+    X, truth = blobs([400, 400], np.zeros((2, 3)), seed)
+    X[400:] *= 15 / np.linalg.norm(X[400:], axis=1, keepdims=True)
+    return X, truth
+
+
+def core_in_a_cloud(seed):
+    """The cloud is as even as a background of outliers, but holds half of the points."""
+    rng = np.random.default_rng(seed)
+    return labelled([rng.uniform(-1, 1, (400, 3)), rng.uniform(-20, 20, (400, 3))])
+
+
 CLEAR_GROUPS = {
     "one fill value": lambda s: extended(groups([150] * 3, 2, s), [[999999, 0]]),
     "many fill values": lambda s: extended(groups([150] * 3, 2, s), [[-9999, -9999]] * 40),
@@ -108,6 +120,8 @@ CLEAR_GROUPS = {
     "many groups": lambda s: scattered(12, 25, 8, s, apart=3),
     "parallel in ten dimensions": lambda s: long_and_parallel(s, 10),
     "a detection limit": floored,
+    "a core in a shell": core_and_shell,
+    "a core in a cloud": core_in_a_cloud,
     "ellipses A": lambda s: ellipses(12, s),
     "ellipses B": lambda s: ellipses(55, s),
     "ellipses C": lambda s: ellipses(99, s),

@@ -8,6 +8,7 @@ import matport as mp
 from matport import fit_smm
 from matport.workflows.samples import accuracy, heavy_tailed_clusters, labelled
 from matport.workflows.student.sample import draw_sample
+from matport.workflows.student.units import Units
 
 POINTS = heavy_tailed_clusters()[0]
 
@@ -22,12 +23,26 @@ def test_clear_groups_are_found(problem, seed):
     assert found[last].mean() > 0.9 and last[found].mean() > 0.9
 
 
+@pytest.mark.parametrize(("problem", "seed"), [("eight in a row", 17), ("ellipses D", 3)])
+def test_draws_that_few_starts_solve(problem, seed):
+    test_clear_groups_are_found(problem, seed)
+
+
+@pytest.mark.parametrize(
+    "problem", ["small and far among many", "a core in a shell", "a core in a cloud"]
+)
+def test_the_start_has_the_groups_so_that_em_need_not_stumble_on_them(problem):
+    X, truth = CLEAR_GROUPS[problem](0)
+    labels = fit_smm(X, 2, seed=0, iter_em=2).labels
+    assert accuracy(labels, truth) > 0.99 and np.mean(labels[truth == 2] == 2) > 0.9
+
+
 def test_arms_that_meet_are_not_lost_to_two_lines():
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(2)
     directions = [1, 1], [-1.5, 1.5], [-2, -2], [2.5, -2.5]
     X, truth = labelled([np.outer(rng.exponential(2, 500), way) for way in directions])
-    labels = fit_smm(with_noise((X, truth), 0)[0], 4, seed=0).labels[:2000]
-    assert accuracy(labels, truth) > 0.6 and np.bincount(labels, minlength=5)[1:].min() > 100
+    labels = fit_smm(with_noise((X, truth), 2)[0], 4, seed=2).labels[:2000]
+    assert accuracy(labels, truth) > 0.7 and np.bincount(labels, minlength=5)[1:].min() > 100
 
 
 def test_the_weighted_sample_stands_for_the_data():
@@ -49,8 +64,8 @@ def test_a_near_best_start_replaces_one_that_collapses():
 
 
 def test_the_climb_is_short_even_where_em_creeps():
-    fits = [fit_smm(POINTS, k, seed=1) for k in (4, 5, 6)]
-    assert all(fit.converged and len(fit.approach.llh) < 200 for fit in fits)
+    fits = [fit_smm(groups([150, 150], 2, s, apart=1.5)[0], 2, seed=1) for s in (0, 1, 9)]
+    assert all(fit.converged and len(fit.approach.llh) < 120 for fit in fits)
     assert all(np.diff(fit.approach.llh).min() > -1e-12 for fit in fits)
 
 
@@ -100,6 +115,12 @@ def test_every_default_fit_is_a_sound_run_of_the_port_on_all_the_rows(problem, u
     assert (fit.thin, fit.flat, fit.rejections) == ((), (), [])
     assert fit.llh == pytest.approx(fit.score_samples(X * units).mean())
     assert accuracy(fit.labels[: len(truth)], truth) > 0.98
+
+
+def test_standard_units_hide_the_rounding_of_a_change_of_units():
+    X, other = POINTS.T.round(1), POINTS.T.round(1) * -0.3 + 7
+    same = Units.of(X).standard(X) == Units.of(other).standard(other)
+    assert same.mean() > 0.999
 
 
 def test_one_k_has_a_score_too():
