@@ -8,6 +8,8 @@ from matport.runtime.structs import GaussianModelOut, Model
 
 FLAT = 1e-9
 """A variance below this share of the components' usual one has collapsed."""
+ROUNDING = 1e-13
+"""This share of a component's own variances may be no more than rounding errors."""
 
 
 def thin(model: Model | GaussianModelOut, N: int) -> tuple[int, ...]:
@@ -19,8 +21,8 @@ def flat(model: Model | GaussianModelOut) -> tuple[int, ...]:
     """The components, counted from 1, with no spread in some direction."""
     covs = model.covs.T
     variances = covs.diagonal(axis1=1, axis2=2)
-    # SMM_EM.m adds eps to each variance, and rounding adds a few hundred times eps of its own size.
-    noise = matlab.eps * (4 + 500 * variances)
+    # SMM_EM.m adds eps to each variance, so a few eps are no spread either.
+    noise = ROUNDING * variances + 4 * matlab.eps
     floors = FLAT * np.median(variances, axis=0) + noise
     lowered = covs - floors[:, :, None] * np.eye(len(model.means))
     return tuple(k for k, cov in enumerate(lowered, 1) if matlab.chol(cov)[1])

@@ -1,4 +1,4 @@
-"""A short trial of each start, by classification EM (Celeux and Govaert 1992) on the sample.
+"""A short trial of each start, by classification EM on the sample.
 
 Each step fits a component to each group of points, and moves every point to its likeliest group.
 That settles in a few steps, where EM takes dozens. The groups are numbered from 0 to k - 1. Group k
@@ -106,8 +106,8 @@ class Trials:
     def _fitted(self, groups: Ints, sizes: Floats) -> Model:
         """A component for each group.
 
-        Each covariance is blended with up to d + 2 points' worth of the pooled one (the prior of
-        Fraley and Raftery 2007), so that a small group can neither collapse nor win by overfitting.
+        Each covariance is blended with up to d + 2 points' worth of the pooled one, as a prior.
+        So a small group can neither collapse nor win by overfitting.
         """
         d = len(self.Z)
         means, scatters = np.empty((d, self.k)), np.empty((d, d, self.k))
