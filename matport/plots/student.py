@@ -27,7 +27,7 @@ def plot_student(
     iteration: int | None = None,
     dims: tuple[int, int] = (1, 2),
 ) -> Axes:
-    """Draw the points and each cluster's ellipse, and return the axes.
+    """Draw the points and each cluster's ellipse.
 
     A marker's area follows its point's weight U, so outliers shrink. In one dimension U is the
     vertical axis. The picture frames the clusters; `ax.autoscale()` shows every outlier too.
@@ -37,6 +37,9 @@ def plot_student(
         ax: the axes to draw on; by default, those of a new figure.
         iteration: show the model after this iteration, where 1 is `model_in`.
         dims: the two columns to show, counted from 1.
+
+    Returns:
+        The axes.
     """
     pair = _columns(fit, dims)
     model = fit.model_out if iteration is None else fit.model_at(iteration)
@@ -52,7 +55,16 @@ def plot_student(
 
 
 def plot_gaussian(fit: SMMFit, ax: Axes | None = None, *, dims: tuple[int, int] = (1, 2)) -> Axes:
-    """Draw the likeliest mixture of as many Gaussians. The arguments are `plot_student`'s."""
+    """Draw a mixture of as many Gaussians, fitted to the same data, for comparison.
+
+    Args:
+        fit: a result of `fit_smm`.
+        ax: the axes to draw on; by default, those of a new figure.
+        dims: the two columns to show, counted from 1.
+
+    Returns:
+        The axes.
+    """
     pair = _columns(fit, dims)
     model = gaussian_mixture(fit.data.T, fit.n_clusters, fit.seed)
     X = fit.data[style.shown(len(fit.data))].T
@@ -63,7 +75,15 @@ def plot_gaussian(fit: SMMFit, ax: Axes | None = None, *, dims: tuple[int, int] 
 
 
 def plot_likelihood(fit: SMMFit, ax: Axes | None = None) -> Axes:
-    """Draw the log-likelihood by iteration, with a cross at each failed chol test, on `ax`."""
+    """Draw the log-likelihood by iteration, with a cross at each failed chol test.
+
+    Args:
+        fit: a result of `fit_smm`.
+        ax: the axes to draw on; by default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     _require_fit(fit)
     ax, llh = style.axes(ax), fit.model_out.llh
     searched = fit.approach.llh if fit.approach else []
@@ -78,7 +98,15 @@ def plot_likelihood(fit: SMMFit, ax: Axes | None = None) -> Axes:
 
 
 def plot_df(fit: SMMFit, ax: Axes | None = None) -> Axes:
-    """Draw each component's degrees of freedom by iteration, with its chol rejections, on `ax`."""
+    """Draw each component's degrees of freedom by iteration, with its failed chol tests.
+
+    Args:
+        fit: a result of `fit_smm`.
+        ax: the axes to draw on; by default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     _require_fit(fit)
     if not fit.df_history.size:
         raise MatportError("a loaded fit does not hold the history of its df")

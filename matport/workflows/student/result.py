@@ -120,28 +120,71 @@ class SMMFit:
         return self.known
 
     def assess(self, new: Any) -> Assessment:
-        """All that the next four methods return, in one pass."""
+        """Compute all that the next four methods return, in one pass.
+
+        Args:
+            new: rows with the fitted columns, which are matched by name where both have names.
+
+        Returns:
+            The rows' `labels`, `memberships`, `U` and `log_density`.
+        """
         rows = observations.new_table(new, len(self.model_out.means), self.columns).values
         return assess(rows, self.model_out)
 
     def predict(self, new: Any) -> Ints:
-        """The most probable cluster of each row."""
+        """Label new rows.
+
+        Args:
+            new: rows with the fitted columns, which are matched by name where both have names.
+
+        Returns:
+            The most probable cluster of each row, from 1.
+        """
         return self.assess(new).labels
 
     def predict_proba(self, new: Any) -> Floats:
-        """Each row's memberships. Column k - 1 belongs to cluster k."""
+        """Find how probable each cluster is for new rows.
+
+        Args:
+            new: rows with the fitted columns, which are matched by name where both have names.
+
+        Returns:
+            The N x K memberships. Column k - 1 belongs to cluster k.
+        """
         return self.assess(new).memberships
 
     def predict_u(self, new: Any) -> Floats:
-        """Each row's weight U."""
+        """Find how typical new rows are of their clusters.
+
+        Args:
+            new: rows with the fitted columns, which are matched by name where both have names.
+
+        Returns:
+            Each row's weight U: about 1 for a typical row, and near 0 for an outlier.
+        """
         return self.assess(new).U
 
     def score_samples(self, new: Any) -> Floats:
-        """The log-density of each row."""
+        """Find how likely new rows are under the mixture.
+
+        Args:
+            new: rows with the fitted columns, which are matched by name where both have names.
+
+        Returns:
+            The log-density of each row.
+        """
         return self.assess(new).log_density
 
     def sample(self, n_samples: int = 1, *, seed: int | None = None) -> tuple[Floats, Ints]:
-        """Rows drawn from the mixture, cluster by cluster, and their labels."""
+        """Draw from the mixture.
+
+        Args:
+            n_samples: the number of rows.
+            seed: for the draws; by default a fresh one.
+
+        Returns:
+            The rows, cluster by cluster, and their labels.
+        """
         out = self.model_out
         return samples.from_mixture(
             n_samples,
@@ -153,14 +196,25 @@ class SMMFit:
         )
 
     def model_at(self, iteration: int) -> StudentModelOut:
-        """The model after an iteration, found by running EM again. Iteration 1 is `model_in`."""
+        """Run EM again, as far as an earlier iteration.
+
+        Args:
+            iteration: where to stop. Iteration 1 is `model_in`.
+
+        Returns:
+            The `model_out` after that iteration.
+        """
         last = len(self.model_out.llh)
         if arg.whole(iteration, "iteration") > last:
             raise MatportError(f"EM stopped at iteration {last}, before {iteration}")
         return smm_em(self.data.T, self.model_in, self.conf | {"iter_em": iteration})
 
     def variables(self) -> dict[str, Any]:
-        """Everything worth keeping, for `save_mat` and `load_fit`."""
+        """Collect everything worth keeping, for `save_mat` and `load_fit`.
+
+        Returns:
+            The variables by name. `model_in` is called `model_start`.
+        """
         return {
             "model_out": self.model_out,
             "labels": self.labels[:, None],
