@@ -12,7 +12,7 @@ import numpy as np
 
 from matport import logsumexp, matlab
 from matport.runtime.calls import already_checked
-from matport.runtime.structs import Floats, Ints, Model
+from matport.runtime.structs import Bools, Floats, Ints, Model
 from matport.workflows import densities
 from matport.workflows.student.sample import Sample
 
@@ -22,6 +22,8 @@ DF = 8.0
 """The df of every component in a trial: tails that forgive a stray point, but not a whole group."""
 MOST_OUTLIERS = 0.2
 """The background weighs at most this share of the groups' weight."""
+STARVED = 0.1
+"""A group left with less than this share of its first points would end up with only outliers."""
 FADE = 25
 """The prior loses one point for this many of a group's own, so a large, thin group stays thin."""
 RIDGE = 1e-6
@@ -56,12 +58,13 @@ class Trials:
         """None if the partition has an empty group, or has been tried before."""
         if not self._counts(groups).all() or not self._is_new(groups):
             return None
+        fewest = STARVED * self._counts(groups)
         for _ in range(STEPS):
             candidate = self._step(groups)
             groups = candidate.groups
-            if not self._counts(groups).all():
+            if (starved := self._counts(groups) < fewest).any():
                 # More steps would only starve the new groups again, so this one is the last.
-                groups = self._refilled(groups)
+                groups = self._refilled(groups, starved)
                 return self._step(groups) if self._counts(groups).all() else None
             if not self._is_new(groups):
                 break
@@ -83,10 +86,10 @@ class Trials:
         """The number of points in each group but the background."""
         return np.bincount(groups, minlength=self.k)[: self.k]
 
-    def _refilled(self, groups: Ints) -> Ints:
-        """Each empty group takes half of the largest group, cut across its longest axis."""
-        groups = groups.copy()
-        for empty in np.flatnonzero(self._counts(groups) == 0):
+    def _refilled(self, groups: Ints, starved: Bools) -> Ints:
+        """Each starved group starts afresh with half of the largest, cut across its long axis."""
+        groups = np.where(np.append(starved, False)[groups], self.k, groups)
+        for empty in np.flatnonzero(starved):
             members = np.flatnonzero(groups == self._counts(groups).argmax())
             if len(members) < 2:
                 break

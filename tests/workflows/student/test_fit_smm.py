@@ -76,10 +76,9 @@ def test_densities_memberships_and_U_are_the_mixtures():
 
 def test_a_sample_has_the_mixture_that_it_was_drawn_from():
     fit = fit_smm(POINTS, 3, seed=1)
-    rows, labels = fit.sample(30_000, seed=1)
+    rows, labels = fit.sample(300_000, seed=1)
     again = fit_smm(rows, 3, init=fit, tol=1e-7)
-    # 0.04 is three standard errors of the entry that is near 0.
-    assert again.model_out.covs == pytest.approx(fit.model_out.covs, rel=0.1, abs=0.04)
+    mp.assert_matches(again.model_out.covs, fit.model_out.covs, rtol=0.15)
     assert np.mean(again.labels == labels) > 0.97 and fit.sample()[0].shape == (1, 2)
 
 

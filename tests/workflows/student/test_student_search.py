@@ -37,11 +37,12 @@ def test_the_start_has_the_groups_so_that_em_need_not_stumble_on_them(problem):
     assert accuracy(labels, truth) > 0.99 and np.mean(truth[labels == 2] == 2) > 0.9
 
 
-def test_arms_that_meet_are_not_lost_to_two_lines():
-    rng = np.random.default_rng(2)
+@pytest.mark.parametrize("seed", [0, 2, 9])
+def test_arms_that_meet_are_not_lost_to_two_lines(seed):
+    rng = np.random.default_rng(seed)
     directions = [1, 1], [-1.5, 1.5], [-2, -2], [2.5, -2.5]
     X, truth = labelled([np.outer(rng.exponential(2, 500), way) for way in directions])
-    labels = fit_smm(with_noise((X, truth), 2)[0], 4, seed=2).labels[:2000]
+    labels = fit_smm(with_noise((X, truth), seed)[0], 4, seed=seed).labels[:2000]
     assert accuracy(labels, truth) > 0.7 and np.bincount(labels, minlength=5)[1:].min() > 100
 
 
