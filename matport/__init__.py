@@ -18,7 +18,7 @@ from matport.runtime.errors import DeviationWarning, MatportError
 from matport.smm_em import smm_em
 from matport.wplr import wplr
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "AuditReport",

@@ -10,7 +10,14 @@ from matport.workflows.student.result import SMMFit
 
 
 def load_fit(path: PathLike) -> SMMFit | MBHCFit:
-    """The fit that `-o FIT.mat` or `save_mat(path, fit.variables())` saved, without its data."""
+    """Read a saved fit, from this release or an earlier one.
+
+    Args:
+        path: a file that `-o FIT.mat` or `save_mat(path, fit.variables())` wrote.
+
+    Returns:
+        The `SMMFit` or `MBHCFit`. It can label and score new rows, but does not hold the data.
+    """
     found = load_mat(path)
     if "model_out" not in found and "Clusters_Params" not in found:
         raise MatportError(
