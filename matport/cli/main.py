@@ -4,21 +4,37 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from matport import MatportError, __version__
-from matport.cli import audit, check, demo, mbhc, predict, smm, sr, trace
 from matport.cli.commands import Parser
 
+MODULES = {
+    "smm": "smm",
+    "mbhc": "mbhc",
+    "predict": "predict",
+    "demo": "demo",
+    "sr": "sr",
+    "check": "check",
+    "capture-script": "check",
+    "audit": "audit",
+    "trace": "trace",
+    "lessons": "trace",
+}
+"""The module of `matport.cli` that holds each command."""
 
-def build_parser() -> Parser:
+
+def build_parser(first_word: str = "") -> Parser:
+    """If the first word is a command, only its module is imported, so that it starts quickly."""
     parser = Parser(
         prog="matport",
         description="Student-t mixtures (SMM_EM.m) and direction clustering (get_HC_IC_BD.m).",
     )
     parser.add_argument("--version", action="version", version=f"matport {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in smm, mbhc, predict, demo, sr, check, audit, trace:
-        group.add_commands(commands)
+    modules = [MODULES[first_word]] if first_word in MODULES else dict.fromkeys(MODULES.values())
+    for module in modules:
+        import_module(f"matport.cli.{module}").add_commands(commands)
     examples = [str(command.epilog).splitlines()[1] for command in commands.choices.values()]
     parser.epilog = "\n".join(["examples:", *examples])
     return parser
@@ -27,9 +43,10 @@ def build_parser() -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     _prepare_streams()
+    words = sys.argv[1:] if argv is None else argv
     try:
         try:
-            args = build_parser().parse_args(argv)
+            args = build_parser(*words[:1]).parse_args(words)
             return args.handler(args)
         finally:
             _flush()

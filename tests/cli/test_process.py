@@ -70,3 +70,15 @@ def test_output_that_cannot_be_written_is_one_line_of_error(python):
 def test_a_name_that_the_terminal_cannot_show_is_escaped(python):
     done = python(*FIT, encoding="ascii")
     assert (done.returncode, done.stderr) == (0, b"") and rb"wrote \xe9\u70b9.mat" in done.stdout
+
+
+def test_a_command_imports_only_what_it_needs(python):
+    code = """if True:
+        import sys
+        from matport.cli.main import build_parser
+        build_parser("smm")
+        print("matport.tracing" in sys.modules)
+        build_parser()
+        print("scipy.special" in sys.modules)
+    """
+    assert python("-c", code).stdout.split() == [b"False", b"False"]

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import convolve, gaussian_filter, zoom
 
 from matport.files.values import Cell
 from matport.regression.suite.problems import Rng, covariance
@@ -18,7 +18,7 @@ def picture(rng: Rng, H: int, W: int) -> Floats:
     for _ in range(4 + H * W // 150):
         row, column, radius = rng.uniform(0, H), rng.uniform(0, W), rng.uniform(2, 12)
         image[np.hypot(y - row, x - column) < radius] = rng.uniform(0.1, 0.9)
-    return (gaussian_filter(image, 0.5) + rng.normal(0, 0.01, (H, W))).clip(0, 1)
+    return (scipy.ndimage.gaussian_filter(image, 0.5) + rng.normal(0, 0.01, (H, W))).clip(0, 1)
 
 
 def derivatives(scale: int) -> Cell:
@@ -35,8 +35,10 @@ def derivatives(scale: int) -> Cell:
 
 def rough_curvatures(image: Floats, scale: int) -> Floats:
     """An estimate of `v`, the curvature by which SRFunc sorts the image's patches into groups."""
-    large = zoom(image / 255, scale, mode="grid-mirror", grid_mode=True)
-    x, y, xx, yy, xy = (convolve(large, kernel, mode="constant") for kernel in derivatives(scale))
+    large = scipy.ndimage.zoom(image / 255, scale, mode="grid-mirror", grid_mode=True)
+    x, y, xx, yy, xy = (
+        scipy.ndimage.convolve(large, kernel, mode="constant") for kernel in derivatives(scale)
+    )
     along = x * x * xx + 2 * x * y * xy + y * y * yy
     across = y * y * xx - 2 * x * y * xy + x * x * yy
     contrast = np.abs(np.abs(along) - np.abs(across)) / (x * x + y * y + 1e-16)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from matport.runtime.draws import labelled, student_t, von_mises_fisher
 from matport.runtime.structs import Floats
@@ -61,7 +61,7 @@ def direction_problem(rng: Rng, sizes: list[int], kappa: Any) -> tuple[Floats, d
         "source": {"kappa": kappa, "mu": mu},
         "weight": weight,
         "label": label[:, None],
-        "cp": softmax(vectors @ natural.T + log_constant, axis=1),
+        "cp": scipy.special.softmax(vectors @ natural.T + log_constant, axis=1),
     }
 
 
