@@ -28,16 +28,16 @@ def instrumented(source: str, sites: Sequence[Site], first: int = 1) -> str:
         first: the number of the first of them.
     """
     numbers = {site.statement: number for number, site in enumerate(sites, first)}
-    return _rewritten(source, numbers, lambda s, code: _noted(s, code, numbers[s]))
+    return rewritten(source, numbers, lambda s, code: _noted(s, code, numbers[s]))
 
 
 def without_parfor(source: str) -> str:
     """The same program with `for` in place of `parfor`, for which MATLAB would start workers."""
     loops = [statement for statement in mfile.statements(source) if statement.word == "parfor"]
-    return _rewritten(source, loops, _as_for)
+    return rewritten(source, loops, _as_for)
 
 
-def _rewritten(
+def rewritten(
     source: str, statements: Iterable[Statement], rewrite: Callable[[Statement, str], str]
 ) -> str:
     """The source with new code for some of its statements."""

@@ -64,7 +64,7 @@ def _require_within(steps: float, size: float) -> None:
 def _refuse(reason: str) -> NoReturn:
     raise TraceTooLarge(
         f"this call is too large to trace: {reason}. Use fewer points (a few hundred show the same "
-        "things), fewer components or fewer steps (a lower iter_em)"
+        "things), fewer components or fewer steps (for smm_em and gmm_em, a lower iter_em)"
     )
 
 

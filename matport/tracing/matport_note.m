@@ -10,7 +10,7 @@ function never = matport_note(number, name, value, varargin)
 %   each of the name, the size, the assigned places and their values. There are
 %   -1 places if all of the value was assigned. records.py reads them.
 
-persistent file notes_left values_left started most_seconds busy
+persistent file file_name notes_left values_left started most_seconds busy
 MOST_NOTES = 120000;
 
 if nargout > 0
@@ -18,12 +18,13 @@ if nargout > 0
 end
 if ischar(number)
     mlock  % so that a "clear all" in the audited code does not reach the variables above
-    if ~isempty(file) && ~isempty(fopen(file))  % the audited code may have closed all files
+    if ~isempty(file) && ~isempty(fopen(file))
         fclose(file);
     end
     file = [];
     if strcmp(number, 'start')
-        file = fopen(name, 'w', 'ieee-le');
+        file_name = name;
+        file = fopen(file_name, 'w', 'ieee-le');
         values_left = value(1);
         most_seconds = value(2);
         started = tic;
@@ -38,6 +39,9 @@ end
 notes_left = notes_left - 1;
 if notes_left < 0 || values_left < 0 || toc(started) > most_seconds
     error('matport:cutShort', 'The run was too long to note.');
+end
+if isempty(fopen(file))  % the audited code has closed all files
+    file = fopen(file_name, 'a', 'ieee-le');
 end
 if nargin == 1
     fwrite(file, [number 0 0 -1 0], 'double');

@@ -52,6 +52,12 @@ def sites(source: str, file: str = "") -> list[Site]:
     return found
 
 
+def local_functions(source: str) -> dict[str, Statement]:
+    """The first line of each function after a file's own, by name. Nested ones are left out."""
+    heads = [site.statement for site in sites(source) if site.function is site]
+    return {function_name(head): head for head in heads[1:]}
+
+
 def signature(head: Statement) -> tuple[list[str], list[str]]:
     """The names of the inputs and of the outputs in a function's first line."""
     equals = head.equals or 0
@@ -61,11 +67,24 @@ def signature(head: Statement) -> tuple[list[str], list[str]]:
     return [tokens[0] for tokens in inputs if tokens], outputs
 
 
+def function_name(head: Statement) -> str:
+    """The name in a function's first line."""
+    return "".join(head.tokens[(head.equals or 0) + 1 :][:1])
+
+
 def loop_index(head: Statement) -> str | None:
     """The variable of a `for` or `parfor`."""
     if head.word not in ("for", "parfor"):
         return None
     return next((token for token in head.tokens[1:] if NAME.match(token)), None)
+
+
+def defined_by(statement: Statement) -> set[str]:
+    """The variables that a statement assigns, or all the names in a function's first line."""
+    if statement.word in ("function", "global", "persistent"):
+        return mfile.names_in(statement.tokens)
+    index = loop_index(statement)
+    return {index} if index else set(map(mfile.root, statement.targets))
 
 
 def _without_argument_blocks(statements: list[Statement]) -> list[Statement]:

@@ -95,6 +95,10 @@ REWRITES = {
         )
     ],
     "backward": [("i = 1:n\n", "i = n:-1:1\n")],
+    "draws": [
+        ("centre = 0;", "centre = 0; h = figure('Name', ...\n 'x'); h.Color = 'w'; fclose all;"),
+        ("old = centre;", "old = centre; plot(x), hold on, pause, if (step > 1) keyboard; end"),
+    ],
     "parfor": [("for i = 1:n\n", "parfor (i = 1:n, 2)\n")],
 }
 
@@ -116,6 +120,11 @@ def copies():
         yield f"{name}_and_real", {"settle.m": toy.edited(EDITS["renamed_too"][:2], *changes)}
     calls_it = toy.edited(("w / sum(w)", "shares(w)"))
     yield "local_function", {"settle.m": calls_it + OWN_FUNCTION}
+    in_loop = toy.edited(("1 / (1 + gap^2)", "weigh(gap)"))
+    yield (
+        "called_in_a_loop",
+        {"settle.m": f"{in_loop}function v = weigh(g)\nv = 1 / (2 + g^2);{HERE}\nend"},
+    )
     yield "own_file", {"settle.m": calls_it, "private/shares.m": OWN_FUNCTION}
 
 
@@ -163,3 +172,40 @@ def test_the_iteration_and_both_values_are_given(reports):
     assert (stricter.value, stricter.original_value) == ("false", "true")
     assert stricter.iteration > 3 and stricter.loops == f"step = {stricter.iteration}"
     assert reports["renamed_too_among_others"].variable == "candidate"
+    assert reports["called_in_a_loop"].loops == "step = 1, i = 1"
+
+
+TOTAL_PORT = '''"""A running total: a port of toy/settle.m."""
+
+from matport.runtime.calls import port
+
+
+@port
+def settle(x, conf):  # m:1
+    total = 0.0  # m:2
+    for row in range(2):  # m:3
+        for _column in range(3):  # m:4
+            total = total + 1  # m:5
+        seen = row + 1.0  # m:7
+    fit = total / 4  # m:9
+    count = seen  # m:10
+    return fit, count
+'''
+TOTAL_FORGETS = """function [fit, count] = settle(x, conf)
+total = 0;
+for row = 1:2
+    total = 3;
+    seen = row;
+end
+fit = total / 4;
+count = seen;
+"""
+
+
+def test_a_running_total_that_agrees_with_an_earlier_pass_is_still_blamed(tmp_path, monkeypatch):
+    monkeypatch.setattr(toy, "PORT", TOTAL_PORT)
+    toy.install(monkeypatch)
+    (tmp_path / "settle.m").write_text(TOTAL_FORGETS)
+    (report,) = audit(tmp_path, program="octave-cli").functions
+    found = report.line, report.variable, report.value, report.original_value
+    assert found == (4, "total", 3, 6), str(report)

@@ -209,10 +209,11 @@ BROKEN = {
     "syntax": ("n = numel(x);", "n = numel(x));", 4, "parse error"),
     "helper": ("numel(x)", "count_of(x)", 4, "it uses count_of, which is no variable"),
     "setting": ("old = centre;", "old = centre; if conf.verbose, end", 7, "it cannot run"),
-    "quits": ("n = numel(x);", "exit(3);", None, "quit during the call, with exit status 3"),
+    "asks": ("numel(x)", "input('how many? ')", 4, "it cannot run"),
+    "quits": ("n = numel(x);", "exit(3);", 4, "quit during the call, with exit status 3"),
     "endless": (
         "old = centre;",
-        "while true\nfor j = 1:2, pause(0.01); end\nend",
+        "while true\nfor j = 1:2, svd(rand(99)); end\nend",
         7,
         "did not end",
     ),

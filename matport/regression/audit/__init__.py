@@ -2,7 +2,8 @@
 
 run.py leads through these steps:
 
-1. sources.py finds the user's files, and workspace.py copies them to a work folder.
+1. sources.py finds the user's files, and workspace.py copies them to a work folder, with
+   their plots and pauses taken out by unattended.py.
 2. MATLAB makes the calls that calls.py lists, and outcomes.py compares their outputs with the
    ports'. From those, summary.py gives each file its verdict.
 3. A few of the calls that differ are made again on an instrumented copy. story.py lays such a run

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from matport.regression.audit.cause import ADDED, CHANGED, CONDITION, ERROR, LOOP, MISSING, Cause
 from matport.regression.audit.doubts import reads
+from matport.regression.audit.latest import FINEST_RTOL
 from matport.regression.audit.locate import CUT_SHORT, locate
 from matport.regression.audit.outcomes import ENDLESS, Outcome, undefined_name
 from matport.regression.audit.report import FunctionReport
@@ -26,8 +27,6 @@ from matport.tracing.records import read_notes
 
 SINGLE_RTOL = 1e-4
 """The tolerance inside the SRFunc files, which compute in single from their features on."""
-FINEST_RTOL = 1e-12
-"""About what a port and its original differ by."""
 GROWTH = 1000
 """How much a difference may grow between its statement and the outputs, and still be seen."""
 
@@ -35,7 +34,10 @@ GROWTH = 1000
 def with_place(
     report: FunctionReport, work: Path, subject: Subject, outcomes: Sequence[Outcome]
 ) -> tuple[FunctionReport, set[str]]:
-    """The report with the statement that most of these calls blame, and the names that it uses."""
+    """The report with the statement that most of these calls blame, and the names that it uses.
+
+    Those include the name of the function that it stands in.
+    """
     sources = sources_of(work, subject)
     sites = sites_of(sources)
     found = []
@@ -44,7 +46,7 @@ def with_place(
         if story and (cause := _cause(story, outcome)):
             found.append((cause, story, outcome))
     if not found:
-        return report, set()
+        return _where_it_quit(report, work, subject, sites, outcomes[0]), set()
     # A run that was cut short cannot show which of its departures reach the outputs.
     found = [entry for entry in found if entry[1].case.error_id != CUT_SHORT] or found
     votes = Counter(cause.site for cause, _, _ in found)
@@ -60,7 +62,7 @@ def with_place(
         report,
         file=site.file,
         line=line,
-        text=text.encode("utf-8", "surrogateescape").decode("utf-8", "replace"),
+        text=_as_unicode(text),
         kind=cause.kind,
         original=subject.fn,
         original_line=original_line(subject.fn, cause.original_line),
@@ -74,7 +76,28 @@ def with_place(
         call=outcome.call.name,
         cause=outcome.cause,
     )
-    return located, set() if cause.kind == MISSING else names_in(site.statement.tokens)
+    names = set() if cause.kind == MISSING else names_in(site.statement.tokens)
+    if site.function:
+        names.add(mblocks.function_name(site.function.statement))
+    return located, names
+
+
+def _where_it_quit(
+    report: FunctionReport, work: Path, subject: Subject, sites: list[Site], outcome: Outcome
+) -> FunctionReport:
+    """A call that ends the program, as `exit` does, leaves notes but no case. Name the last."""
+    path = result(work, subject.job(outcome.call, traced=True).name, ".notes")
+    notes = read_notes(path, sites) if outcome.verdict == UNUSABLE and path.exists() else []
+    if not notes or notes[-1].site.word not in ("exit", "quit"):
+        return report
+    file, statement = notes[-1].site.file, notes[-1].site.statement
+    text = _as_unicode(statement.text)
+    return replace(report, file=file, line=statement.line, text=text, kind=ERROR)
+
+
+def _as_unicode(text: str) -> str:
+    """Source text with a mark in place of each byte that is not UTF-8."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def _story(work: Path, subject: Subject, sites: list[Site], outcome: Outcome) -> Story | None:

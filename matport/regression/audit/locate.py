@@ -8,13 +8,13 @@ value clears its variable. The answer is the earliest cause that is left in the 
 """
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from matport.regression.audit.cause import ADDED, CHANGED, ERROR, LOOP, MISSING, Cause, earliest
 from matport.regression.audit.decisions import statement_before, wrong_turn
-from matport.regression.audit.doubts import Doubt, Doubts, Variable
+from matport.regression.audit.doubts import Doubt, Doubts
+from matport.regression.audit.latest import Latest
 from matport.regression.audit.outcomes import undefined_name
 from matport.regression.audit.story import Story
 from matport.regression.cases import PORTS
@@ -36,12 +36,9 @@ def locate(story: Story) -> Cause | None:
 class _Follower:
     def __init__(self, story: Story) -> None:
         self.story, self.doubts = story, Doubts(story.main)
-        inputs, self.outputs = signature(story.main.statement)
-        self.known: dict[Variable, tuple[Any, int | None]] = {
-            (story.main, name): (value, None)
-            for name, value in zip(inputs, story.case.inputs, strict=False)
-        }
-        """What each variable holds in the port, and the line that put it there."""
+        self.latest = Latest(story)
+        self.merged: Cause | None = None
+        """A missing statement that would have changed no number. It may have been a transpose."""
         self.last_paired = -1
         self.wrong_turn = cache(self._wrong_turn)
 
@@ -62,7 +59,8 @@ class _Follower:
             return self.doubts.earliest()
         if stopped:
             return self._why_stopped()
-        return self.doubts.cause_of(story.main, self.outputs[: len(PORTS[story.case.fn].outputs)])
+        outputs = signature(story.main.statement)[1][: len(PORTS[story.case.fn].outputs)]
+        return self.doubts.cause_of(story.main, outputs) or self.merged
 
     def _follow(self, time: int, note: Note) -> None:
         self.doubts.reach(note)
@@ -80,10 +78,11 @@ class _Follower:
         else:
             cause = inherited or self._changed(time, note)
         self.doubts.assign(site.function, record, cause)
+        self.latest.time[variable] = time
         if found and found.step is not None:
             counterpart = self.story.counterpart(note)
             value = self.story.run.steps[found.step].value
-            self.known[variable] = value, counterpart and counterpart.line
+            self.latest.in_port[variable] = value, counterpart and counterpart.line
             self.last_paired = time
 
     def _changed(self, time: int, note: Note) -> Cause:
@@ -99,6 +98,8 @@ class _Follower:
         stacked = counterpart.line in listed(story.run.source, "At once")
         if loops and stacked and wrong and isinstance(wrong.port, str):  # the stack's size differs
             return Cause(time, LOOP, loops[-1], story.line_of_unpaired(loops[-1]))
+        if step is not None and wrong and (cause := self.latest.overlooked(note.site, step, wrong)):
+            return cause
         time = self._inside_own_function(time)
         site, record = story.notes[time].site, story.notes[time].record or note.record
         wrong = wrong or NO_SUCH_PART
@@ -129,9 +130,9 @@ class _Follower:
     def _added(self, time: int, site: Site, record: Record) -> Cause | None:
         """A statement without a counterpart is a cause if it spoils a variable of the port's."""
         variable = site.function, root(record.name)
-        if variable not in self.known or self.story.counterparts.get((site, variable[1])):
+        if variable not in self.latest.in_port or self.story.counterparts.get((site, variable[1])):
             return None
-        value, line = self.known[variable]
+        value, line = self.latest.in_port[variable]
         wrong = mismatch(record, value, self.story.rtol)
         if wrong is None or wrong is NO_SUCH_PART:
             return None
@@ -147,7 +148,10 @@ class _Follower:
         cause = cause or Cause(time + 1, MISSING, statement_before(story, line), line, variable[1])
         target = tag.targets[0].partition("[")[0]  # such as `model_out.df`
         name = variable[1] + target.removeprefix(root(target))
-        self.doubts.add(variable, Doubt(cause, name, whole=tag.whole))
+        if cause.kind == MISSING and not story.case.error and self.latest.holds(variable, step):
+            self.merged = self.merged or cause
+        else:
+            self.doubts.add(variable, Doubt(cause, name, whole=tag.whole))
 
     def _miss_passes(self, time: int) -> None:
         """A loop has filled only part of an array that the port assigns at once."""

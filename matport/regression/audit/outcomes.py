@@ -29,7 +29,7 @@ CANNOT_RUN = symptoms.Symptom(
     "|ErrorRecovery:.*|m_.*|.*[Ll]icense.*)|Octave:(undefined-function|syntax-error)",
     "(?i)parse error|Line: \\d+ Column|undefined|unrecognized|has no member|invalid call to script"
     "|called with too many|out of memory|licen[cs]e|belongs to the \\w+ package"
-    "|unable to find|graphics",
+    "|unable to find|graphics|user.input",
 )
 """Errors that say that the code is incomplete or invalid, and not that it computes wrongly."""
 UNDEFINED = re.compile(r"'(\w+)' undefined|(?:[Uu]ndefined|[Uu]nrecognized) .*?'(\w+)'")

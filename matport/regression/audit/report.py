@@ -71,7 +71,7 @@ class FunctionReport:
         if self.line is None:
             return []
         original = f"line {self.original_line} of the original"
-        if self.file != self.audited and self.original != self.fn:
+        if self.original not in (None, self.fn):
             original += f" {self.original}.m"
         place = f"{self.file}:{self.line}"
         if self.kind == kinds.MISSING:

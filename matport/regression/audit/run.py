@@ -130,7 +130,8 @@ def _reported(
     for subject in subjects:  # a helper comes before its callers
         reports[subject.number] = report_on(work, subject, outcomes[subject.number], reports)
     cases = [outcome.case for made in outcomes.values() for outcome in made if outcome.case]
-    functions = sorted(reports.values(), key=lambda report: report.audited)
+    functions = [reports[subject.number] for subject in subjects if not subject.is_local]
+    functions.sort(key=lambda report: report.audited)
     return AuditReport(functions, cases[0].producer if cases else "")
 
 

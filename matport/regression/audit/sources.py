@@ -29,6 +29,13 @@ class Copy:
     path: Path
     needs: dict[str, Path]
     """Itself and the files that it uses, directly or not, by their names in a folder of copies."""
+    is_local: bool = False
+    """Whether it is a local function in `path`, as a helper that was pasted into its caller is."""
+
+    @property
+    def name(self) -> str:
+        """The name to call it by."""
+        return self.fn if self.is_local else self.path.stem
 
 
 def find_copies(path: Path, renamed: Renamed) -> tuple[Path, list[Copy]]:
@@ -56,7 +63,16 @@ def find_copies(path: Path, renamed: Renamed) -> tuple[Path, list[Copy]]:
             f"{path} has no .m file with the name of an original. For a renamed copy, name its "
             f"original with {spelled('renamed')}. The originals are {', '.join(PORTS)}"
         )
-    return folder, sorted(copies, key=lambda copy: len(copy.needs))
+    local = [function for copy in copies for function in _local_copies(copy)]
+    return folder, sorted(local + copies, key=lambda copy: len(copy.needs))
+
+
+def _local_copies(host: Copy) -> Iterator[Copy]:
+    """The local functions of a copy that have the name of another original."""
+    others = {name: path for name, path in host.needs.items() if path != host.path}
+    for fn in mblocks.local_functions(mfile.read_source(host.path)):
+        if fn in PORTS and fn != host.fn:
+            yield Copy(fn, host.path, others | {f"{fn}.m": host.path}, is_local=True)
 
 
 def _files(folder: Path) -> Iterator[Path]:
@@ -157,10 +173,7 @@ def _names_used(file: Path) -> set[str]:
     used, own = set(), set()
     for statement in mfile.statements(mfile.read_source(file)):
         names = mfile.names_in(statement.tokens)
-        if statement.word == "function":
-            own |= names
-            continue
-        own |= {*map(mfile.root, statement.targets), mblocks.loop_index(statement) or ""}
+        own |= mblocks.defined_by(statement)
         used |= names | {statement.word}
         texts = [token[1:-1] for token in statement.tokens if token[0] in "'\""]
         if len(statement.tokens) == 1:  # a command, such as `load prior.mat`

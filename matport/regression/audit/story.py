@@ -12,7 +12,7 @@ from matport.tracing.counterparts import Counterpart, as_original, counterparts
 from matport.tracing.mblocks import LOOPS, Site
 from matport.tracing.mfile import root
 from matport.tracing.pairing import Pair, merged_passes, pair
-from matport.tracing.port_steps import run_port
+from matport.tracing.port_steps import PortStep, run_port
 from matport.tracing.records import Note, Record
 from matport.tracing.tags import listed
 
@@ -53,6 +53,15 @@ class Story:
             found[0] if found else (self.main, name)
         )
         return site.function, name
+
+    def latest_before(self, step: int, variable: tuple[Site | None, str]) -> PortStep | None:
+        """The port's last assignment before a step to what the copy calls `variable`."""
+        names = {
+            other.name
+            for (site, name), other in self.counterparts.items()
+            if (site.function, name) == variable
+        }
+        return next((s for s in reversed(self.run.steps[:step]) if s.name in names), None)
 
     @cached_property
     def missed(self) -> dict[int, list[int]]:
@@ -99,7 +108,11 @@ class Story:
     def loops_at(self, time: int, site: Site) -> list[tuple[str, float]]:
         """For each loop around a statement, its index and that one's value, or ("pass", count)."""
         loops = []
-        for head in [head for head in site.within if head.word in LOOPS]:
+        heads = site.within
+        if site.function is not self.main:  # the loops around the call of that function count too
+            callers = (n.site for n in self.notes[time::-1] if n.site.function is self.main)
+            heads = [*next(callers, self.main).within, *heads]
+        for head in [head for head in heads if head.word in LOOPS]:
             passes = self._passes(time, head)
             index = passes[0].record if passes else None
             if index and len(index.values) == 1:

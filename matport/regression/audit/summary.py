@@ -59,7 +59,8 @@ def report_on(
         return _not_run(report, list(faulty.values()))
     if not witnesses:
         for helper in faulty.values():
-            report.notes.append(f"none of these calls brings out the fault in {helper.audited}")
+            if helper.audited != report.audited:  # a local function need serve only its caller
+                report.notes.append(f"none of these calls brings out the fault in {helper.audited}")
         return report
     first = witnesses[0]
     report.verdict = DIFFERENT if first.verdict == DIFFERENT else UNUSABLE

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import matport
 from matport.regression.audit.sources import MANIFEST, Copy
+from matport.regression.audit.unattended import unattended
 from matport.regression.cases import PORTS
 from matport.regression.jobs import Job
 from matport.regression.suite import Call
@@ -36,7 +37,9 @@ class Subject:
     files: dict[str, str]
     """The files in its folder of code, each with its path in the user's folder."""
     helpers: dict[str, int]
-    """Those of them that are subjects too, with their numbers."""
+    """Those of them that are subjects too, and its local functions that are, with their numbers."""
+    is_local: bool = False
+    """A local function gets no verdict of its own. It is run to locate its caller's fault."""
 
     @property
     def file(self) -> str:
@@ -60,18 +63,22 @@ def code_folder(number: int, traced: bool = False) -> str:
 
 def fill(work: Path, folder: Path, copies: Sequence[Copy]) -> list[Subject]:
     """Copy the code from the user's `folder` to `work`."""
-    numbers = {copy.path: number for number, copy in enumerate(copies, 1)}
     subjects = []
-    for copy in copies:
+    for number, copy in enumerate(copies, 1):
         files = {name: path.relative_to(folder).as_posix() for name, path in copy.needs.items()}
-        others = {name: path for name, path in copy.needs.items() if path != copy.path}
-        helpers = {name: numbers[path] for name, path in others.items() if path in numbers}
-        subjects.append(Subject(numbers[copy.path], copy.fn, copy.path.name, files, helpers))
-        _write_plain(work / code_folder(numbers[copy.path]), copy)
+        helpers = {f"{c.name}.m": n for n, c in enumerate(copies, 1) if _calls(copy, c)}
+        subjects.append(Subject(number, copy.fn, f"{copy.name}.m", files, helpers, copy.is_local))
+        _write_plain(work / code_folder(number), copy)
         _write_traced(work, subjects[-1])
     manifest = {"version": matport.__version__, "subjects": list(map(asdict, subjects))}
     (work / MANIFEST).write_text(json.dumps(manifest, indent=2))
     return subjects
+
+
+def _calls(caller: Copy, other: Copy) -> bool:
+    if other.path == caller.path:
+        return other.is_local and not caller.is_local
+    return not other.is_local and other.path in caller.needs.values()
 
 
 def read_subjects(work: Path) -> list[Subject]:
@@ -104,14 +111,24 @@ def _write_plain(code: Path, copy: Copy) -> None:
     for name, path in copy.needs.items():
         (code / name).parent.mkdir(parents=True, exist_ok=True)
         if path.suffix == ".m":
-            mfile.write_source(code / name, without_parfor(mfile.read_source(path)))
+            source = unattended(without_parfor(mfile.read_source(path)), copy.needs)
+            if copy.is_local and path == copy.path:
+                source = _starting_at(copy.fn, source)
+            mfile.write_source(code / name, source)
         else:
             shutil.copyfile(path, code / name)
-    name = copy.path.stem
+    name = copy.name
     if not (mfile.NAME.fullmatch(name) and name.isascii()):
         raise MatportError(f"{copy.path} cannot be called: its name is not valid for a function")
     outputs = ", ".join(f"output{i}" for i, _ in enumerate(PORTS[copy.fn].outputs, 1))
     (code / f"{ENTRY}.m").write_text(ENTRY_SOURCE.format(outputs=outputs, entry=ENTRY, name=name))
+
+
+def _starting_at(name: str, source: str) -> str:
+    """A file whose own function is this local one, still on its lines. Earlier ones follow it."""
+    heads = mblocks.local_functions(source)
+    head, first = heads[name], next(iter(heads.values()))
+    return "\n" * (head.line - 1) + source[head.start :] + "\n" + source[first.start : head.start]
 
 
 def _write_traced(work: Path, subject: Subject) -> None:
