@@ -7,6 +7,9 @@ function matport_run
 %   where it left off, without the function that it was stuck in.
 
 home = fileparts(mfilename('fullpath'));
+if any(home == pathsep)
+    error('matport:folder', 'No folder with "%s" in its name can go on the path: %s', pathsep, home);
+end
 before = {path, pwd, warning};
 restore = onCleanup(@() put_back(before{:})); %#ok<NASGU>
 warning('off', 'all');

@@ -113,6 +113,7 @@ def test_a_local_function_is_judged_only_by_its_callers_outputs(reports, name):
         ("if (a) pause(1) end", "if (a) ; end"),
         ("n = hist(x); [h, T] = dendrogram(Z); m = area(x) + 1; a = input('?');", None),
         ("function f(image)\nline = 1:3; y = line(2); z = image;", None),
+        ("classdef a\nproperties\ntitle\nend\nend", None),
         ("y = patch(x);", None),  # the user has a patch.m
     ],
 )

@@ -205,6 +205,14 @@ def test_matlab_is_run_in_batch_mode_and_progress_is_shown(run):
     assert "running settle" in err
 
 
+@needs_octave
+def test_a_work_folder_that_cannot_go_on_the_path_is_named(run, monkeypatch):
+    Path(f"a{os.pathsep}b").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", os.path.abspath(f"a{os.pathsep}b"))
+    status, _, err = run("audit", write({"settle.m": toy.ORIGINAL}), "--program", "octave-cli")
+    assert status == 2 and f'No folder with "{os.pathsep}" in its name' in err
+
+
 BROKEN = {
     "syntax": ("n = numel(x);", "n = numel(x));", 4, "parse error"),
     "helper": ("numel(x)", "count_of(x)", 4, "it uses count_of, which is no variable"),

@@ -49,9 +49,8 @@ class Story:
         """The function that has the variable which a step assigns, and its name there."""
         name = self.run.steps[step].name
         found = [part for part, other in self.counterparts.items() if other.name == name]
-        site, name = next((p for p in found if p[0] is self.site_for(step)), None) or (
-            found[0] if found else (self.main, name)
-        )
+        in_own_statement = [part for part in found if part[0] is self.site_for(step)]
+        site, name = (in_own_statement or found or [(self.main, name)])[0]
         return site.function, name
 
     def latest_before(self, step: int, variable: tuple[Site | None, str]) -> PortStep | None:

@@ -37,6 +37,8 @@ def unattended(source: str, own_files: Container[str]) -> str:
     A name keeps its meaning if it is one of the user's variables, functions or `own_files`.
     """
     statements = list(mfile.statements(source))
+    if statements and statements[0].word == "classdef":  # a bare name there declares a property
+        return source
     defined = {name for statement in statements for name in mblocks.defined_by(statement)}
     theirs = {name for name in FOR_THE_SCREEN if name in defined or f"{name}.m" in own_files}
     drawing = [s for s in statements if _drawn_with(s) in FOR_THE_SCREEN - theirs]
@@ -50,8 +52,8 @@ def _drawn_with(statement: Statement) -> str | None:
     if statement.equals is None or statement.tokens[0] == "[":
         return None
     outside = [token for _, token in mfile.outermost(statement.tokens[statement.equals + 1 :])]
-    is_handle = outside[1:] in ([], ["(", ")"]) and MAKES_HANDLE.intersection(outside)
-    return outside[0] if is_handle else None
+    is_one_call = len(outside) == 1 or outside[1:] == ["(", ")"]
+    return outside[0] if is_one_call and outside[0] in MAKES_HANDLE else None
 
 
 def _without_call(statement: Statement, code: str) -> str:
