@@ -114,13 +114,14 @@ def _read(
 
 
 def _troubles(fit: MBHCFit) -> list[str]:
-    """The demo's limit of 199 steps is none: surplus components never settle."""
+    """Notes on what may be wrong with a fit."""
     notes = []
     if fit.stop_reason == "overflow" or not np.isfinite(fit.allIC_BD.BIC).all():
         notes.append(
             "the original's arithmetic overflowed, so these labels may be wrong; leave out "
             + spelled("literal=True")
         )
+    # The demo nearly always takes all 199 steps, because its surplus components never settle.
     if fit.stop_reason == "iteration limit" and not fit.literal:
         notes.append("EM had not settled after bd_vmfmm's 199 steps, since the clusters overlap")
     if thin := thin_components(np.bincount(fit.labels, minlength=fit.numComp + 1)[1:], 2):

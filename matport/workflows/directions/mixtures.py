@@ -1,7 +1,7 @@
 """The mixtures that the search tries: fitting, merging, splitting and scoring them.
 
-`bd_vmfmm` cannot serve here. It has no weights for the rows and no place for strays, and with
-surplus components it always takes its 199 steps.
+The search has its own EM. `bd_vmfmm` has no place for strays, and with surplus components it takes
+all of its 199 steps, which is too slow for the dozens of mixtures that are tried.
 """
 
 from typing import NamedTuple
@@ -12,10 +12,11 @@ from matport import matlab
 from matport.runtime.repair import KAPPA_MAX, KAPPA_MIN
 from matport.runtime.structs import Bools, Floats, Source
 from matport.workflows import densities
-from matport.workflows.directions.sample import Sample
 
 UNIFORM = 1 / (4 * np.pi)
 """The density of directions that are scattered evenly over the sphere."""
+MOST_SCATTER = 0.02
+"""Up to this share of the rows can be scattered strays. More of them form a broad cluster."""
 FEWEST_ROWS = 2.5
 """One or two rows can have any concentration, so a cluster needs more."""
 EM_STEPS = 30
@@ -31,7 +32,12 @@ class Mixture(NamedTuple):
 
     weight: Floats
     eta: Floats
-    scatter: float
+    scatter: float = 0
+
+    @property
+    def size(self) -> int:
+        """The number of components."""
+        return len(self.weight)
 
     def source(self) -> Source:
         """Kappa is the closed form of Banerjee et al. (2005), put once through its equation."""
@@ -60,102 +66,91 @@ class Mixture(NamedTuple):
         weight = np.concatenate([self.weight, other.weight])
         return Mixture(weight, np.vstack([self.eta, other.eta]), self.scatter)
 
-    def pooled(self, members: np.ndarray) -> "Mixture":
+    def pooled(self, members: Bools) -> "Mixture":
         """One component for each row of `members`, which marks the components that it merges."""
         weight = members @ self.weight
         return Mixture(weight, (members * self.weight) @ self.eta / weight[:, None], self.scatter)
 
 
-def from_memberships(sample: Sample, memberships: Floats, scatter: float) -> Mixture:
+def from_memberships(rows: Floats, memberships: Floats, scatter: float = MOST_SCATTER) -> Mixture:
     """EM's M-step."""
-    mass = np.maximum(sample.counts @ memberships, matlab.realmin)
-    eta = (memberships.T * sample.counts) @ sample.rows / mass[:, None]
-    return Mixture(mass / mass.sum() * (1 - scatter), eta, scatter)
+    mass = np.maximum(memberships.sum(axis=0), matlab.realmin)
+    return Mixture(mass / mass.sum() * (1 - scatter), memberships.T @ rows / mass[:, None], scatter)
 
 
-def refined(sample: Sample, mixture: Mixture, most_scatter: float) -> Mixture:
-    """The mixture after EM, with the scatter's weight held between one row's and `most_scatter`."""
-    N, before = sample.counts.sum(), -np.inf
+def refined(rows: Floats, mixture: Mixture) -> Mixture:
+    """The mixture after EM, with the scatter's weight held between one row's and `MOST_SCATTER`."""
+    before = -np.inf
     for _ in range(EM_STEPS):
-        parts = mixture.parts(sample.rows)
+        parts = mixture.parts(rows)
         density = parts.sum(axis=1) + mixture.scatter * UNIFORM
-        llh = sample.counts @ np.log(density)
+        llh = np.log(density).sum()
         if llh - before < EM_GAIN:
             break
         before = llh
         parts /= density[:, None]
-        scattered = sample.counts @ (mixture.scatter * UNIFORM / density)
-        mixture = from_memberships(sample, parts, min(max(scattered, 1) / N, most_scatter))
+        scattered = np.sum(mixture.scatter * UNIFORM / density)
+        mixture = from_memberships(rows, parts, min(max(scattered, 1) / len(rows), MOST_SCATTER))
     return mixture
 
 
-def one_fewer(sample: Sample, mixture: Mixture, most_scatter: float) -> Mixture:
-    """Merge two components, or leave a small one to the scatter, whichever loses least.
+def one_fewer(rows: Floats, mixture: Mixture) -> Mixture:
+    """Merge two neighbours, or leave the smallest component to the scatter, whichever fits best."""
+    merged = _neighbours_merged(rows, mixture)
+    smallest = mixture.weight.argmin()
+    if mixture.weight[smallest] > max(MOST_SCATTER, FEWEST_ROWS / len(rows)):
+        return merged
+    scatter = min(mixture.scatter + mixture.weight[smallest], MOST_SCATTER)
+    dropped = mixture.only(np.arange(mixture.size) != smallest)._replace(scatter=scatter)
+    return max(merged, dropped, key=lambda fewer: log_likelihood(rows, fewer))
+
+
+def _neighbours_merged(rows: Floats, mixture: Mixture) -> Mixture:
+    """Try merging each component with its nearest, and keep the merge that loses least likelihood.
 
     The authors' tree multiplies each distance by the two weights. So it would merge a small,
     separate cluster before it has joined the parts of a large one.
     """
-    K, parts = len(mixture.weight), mixture.parts(sample.rows)
-    alone, pairs = np.eye(K, dtype=bool), _close_pairs(mixture)
+    mu, itself = mixture.source().mu, np.eye(mixture.size, dtype=bool)
+    nearest = np.where(itself, -np.inf, mu @ mu.T).argmax(axis=1)
+    pairs = itself | itself[nearest]
     merged = mixture.pooled(pairs)
-    # Column c of each of the next two arrays is the rows' density after change c.
-    after_merging = (~pairs @ parts.T).T + merged.parts(sample.rows) + mixture.scatter * UNIFORM
-    scatter = np.minimum(mixture.scatter + mixture.weight, most_scatter)
-    after_leaving = (~alone @ parts.T).T + scatter * UNIFORM
-
-    merging, leaving = sample.counts @ np.log(after_merging), sample.counts @ np.log(after_leaving)
-    leaving[mixture.weight > max(most_scatter, FEWEST_ROWS / sample.counts.sum())] = -np.inf
-    if leaving.max() > merging.max():
-        return mixture.only(~alone[leaving.argmax()])
-    best = merging.argmax()
-    return mixture.only(~pairs[best]).plus(merged.only(np.array([best])))
+    # Column p is the rows' density once pair p is merged.
+    density = mixture.parts(rows) @ ~pairs.T + merged.parts(rows) + mixture.scatter * UNIFORM
+    best = np.log(density).sum(axis=0).argmax()
+    return mixture.only(~pairs[best]).plus(merged.only(itself[best]))
 
 
-def _close_pairs(mixture: Mixture) -> Bools:
-    """Marks for the 2K pairs that merging would widen least, after Runnalls (2007).
-
-    Trying all the pairs on the rows would take time in the cube of K.
-    """
-    weight, eta, K = mixture.weight, mixture.eta, len(mixture.weight)
-    i, j = np.triu_indices(K, 1)
-    both = weight[i] + weight[j]
-    merged = Mixture(both, (weight[i] * eta[i].T + weight[j] * eta[j].T).T / both[:, None], 0)
-    apart = weight * np.log(mixture.source().kappa + 1)
-    closest = np.argsort(apart[i] + apart[j] - both * np.log(merged.source().kappa + 1))[: 2 * K]
-    return (i[closest, None] == np.arange(K)) | (j[closest, None] == np.arange(K))
-
-
-def halved(sample: Sample, mixture: Mixture) -> Mixture:
+def halved(rows: Floats, mixture: Mixture) -> Mixture:
     """Each component cut in two, across the axis along which its rows spread most."""
-    memberships = mixture.parts(sample.rows) / mixture.density(sample.rows)[:, None]
+    memberships = mixture.parts(rows) / mixture.density(rows)[:, None]
     halves = []
     for membership, eta in zip(memberships.T, mixture.eta, strict=True):
-        offsets = sample.rows - eta
-        _, axes = np.linalg.eigh((offsets.T * membership * sample.counts) @ offsets)
+        offsets = rows - eta
+        _, axes = np.linalg.eigh((offsets.T * membership) @ offsets)
         beyond = offsets @ axes[:, -1] > 0
         halves += [membership * beyond, membership * ~beyond]
-    return from_memberships(sample, np.transpose(halves), mixture.scatter)
+    return from_memberships(rows, np.transpose(halves), mixture.scatter)
 
 
-def pieces(N: int) -> list[slice]:
-    """Slices that cover N rows."""
-    return [slice(start, start + PIECE) for start in range(0, max(N, 1), PIECE)]
+def pieces(rows: Floats) -> list[Floats]:
+    """The rows, a few thousand at a time."""
+    return np.array_split(rows, len(rows) // PIECE + 1)
 
 
-def log_likelihood(sample: Sample, mixture: Mixture, own_cluster: bool = False) -> float:
+def log_likelihood(rows: Floats, mixture: Mixture, own_cluster: bool = False) -> float:
     """With `own_cluster`, each row counts under its most probable component alone, as in ICL."""
     total = 0.0
-    for piece in pieces(len(sample.rows)):
-        parts = mixture.parts(sample.rows[piece])
-        explained = parts.max(axis=1, initial=0) if own_cluster else parts.sum(axis=1)
-        total += sample.counts[piece] @ np.log(explained + mixture.scatter * UNIFORM)
+    for piece in pieces(rows):
+        parts = mixture.parts(piece)
+        explained = parts.max(axis=1) if own_cluster else parts.sum(axis=1)
+        total += np.log(explained + mixture.scatter * UNIFORM).sum()
     return total
 
 
-def score(sample: Sample, mixture: Mixture, criterion: str) -> float:
-    """The criterion as `ic_values` defines it, for rows that have counts. Lower is better."""
-    log_N = np.log(max(sample.counts.sum(), 3))
+def score(rows: Floats, mixture: Mixture, criterion: str) -> float:
+    """The criterion as `ic_values` defines it. Lower is better."""
+    log_N = np.log(len(rows))
     charges = {"BIC": log_N, "ICL": log_N, "AIC": 3, "Beta_min": log_N * np.log(log_N)}
-    parameters = 5 * len(mixture.weight) - 1
-    llh = log_likelihood(sample, mixture, own_cluster=criterion == "ICL")
-    return float(-2 * llh + charges[criterion] * parameters)
+    llh = log_likelihood(rows, mixture, own_cluster=criterion == "ICL")
+    return float(-2 * llh + charges[criterion] * (5 * mixture.size - 1))

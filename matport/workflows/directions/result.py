@@ -176,6 +176,8 @@ class MBHCFit(Run):
             "peaks": f" by the density's peaks, as {self.criterion} has no clear minimum",
             "fixed": " by request",
         }.get(self.selection, "")
+        if self.selection == "minimum" and self.scores[self.numComp] > min(self.scores.values()):
+            how += " of a smoothed sample"  # the rows themselves score lower at another number
         if self.selection in ("minimum", "peaks") and self.numComp == len(self.scores) > 1:
             how += "; no more were tried"
         tried = summary.counted(len(self.scores), "component")

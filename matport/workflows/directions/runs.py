@@ -15,7 +15,6 @@ from matport.workflows import densities
 from matport.workflows.directions import mixtures
 from matport.workflows.directions.mixtures import Mixture
 from matport.workflows.directions.rows import Directions
-from matport.workflows.directions.sample import Sample
 from matport.workflows.directions.search import search
 
 SETTLED = 1e-6
@@ -24,7 +23,7 @@ SETTLED = 1e-6
 `bd_vmfmm` asks for 0.001 in all, which many rows may not reach in its 199 steps.
 """
 HALVING_WORK = 500_000
-"""The rows times the halvings to try. Few rows need the most tries, and get them."""
+"""`_halves` tries this many halvings divided by N. With few rows, an even one is harder to find."""
 
 
 class Request(NamedTuple):
@@ -64,7 +63,7 @@ class Run:
 
 
 def authors_run(rows: Directions, request: Request) -> Run:
-    """The authors' demo."""
+    """The authors' demo: `kmeanspp`'s start, and the number of clusters at `wplr`'s knee."""
     start, _ = kmeanspp(rows.vectors.T, request.k_max, seed=request.seed)
     run = _ports(rows.vectors, rows.present, start, request.k_max, request)
     scores = getattr(run.allIC_BD, request.criterion)
@@ -88,21 +87,19 @@ def searched_run(rows: Directions, request: Request) -> Run:
         used[rows.present] = ~found.strays
     V = np.asfortranarray(rows.vectors[used])  # as the ports store it, which saves them a copy
 
-    # `get_HC_IC_BD.m` stops on one component. Two halves merge into it exactly, however EM ends.
     start = _halves(V, rng) if k == 1 else _drawn_clusters(V, found.levels[k - 1], rng)
     run = _ports(V, used, start, max(k, 2), request)
     run.numComp = k
     if not request.n_clusters:
         run.selection = found.selection
     if k == 1:
-        run.stop_reason = "converged"
+        run.stop_reason = "converged"  # the merged halves are exact, however their EM ended
 
     # Above the chosen level, the scores are those of the search's mixtures on the same rows.
-    everything = Sample(V, np.ones(len(V)))
     run.scores = {n: run.scores[n] for n in range(1, k + 1)}
     for n, level in enumerate(found.levels[k:], k + 1):
-        alone = Mixture(level.weight / level.weight.sum(), level.eta, scatter=0)
-        run.scores[n] = mixtures.score(everything, alone, request.criterion)
+        alone = Mixture(level.weight / level.weight.sum(), level.eta)
+        run.scores[n] = mixtures.score(V, alone, request.criterion)
     return run
 
 
@@ -116,7 +113,8 @@ def _require_levels(n_clusters: int, levels: int) -> None:
 def _halves(V: Floats, rng: np.random.Generator) -> Ints:
     """Two clusters with nearly the same mean: the most even of many random halvings.
 
-    EM then stops at once. From less even halves it can shrink one until the original overflows.
+    `get_HC_IC_BD.m` stops on one component, so one cluster is handed on as two that merge into it.
+    From even halves EM stops at once. From others it can shrink one until the original overflows.
     """
     turns = np.arange(len(V)) % 2
     halvings = rng.permuted(np.tile(turns, (HALVING_WORK // len(V) + 1, 1)), axis=1)
@@ -133,7 +131,7 @@ def _drawn_clusters(V: Floats, mixture: Mixture, rng: np.random.Generator) -> In
     memberships, _ = densities.posterior(densities.directional(V, mixture.source()), mixture.weight)
     K = len(mixture.weight)
     drawn = np.sum(memberships[:, :-1].cumsum(axis=1) < rng.random((len(V), 1)), axis=1)
-    # `bd_vmfmm` cannot start from an empty cluster. Such a one takes a row that can be spared.
+    # `bd_vmfmm` cannot start from an empty cluster. Each takes a row from a larger one.
     for empty in np.flatnonzero(np.bincount(drawn, minlength=K) == 0):
         spare = np.bincount(drawn)[drawn] > 1
         drawn[np.where(spare, memberships[:, empty], -1).argmax()] = empty

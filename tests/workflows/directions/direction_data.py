@@ -42,9 +42,9 @@ def ridges(n=1000, seed=0):
     return unit(rows + 0.12 * np.random.default_rng(seed).normal(size=(3 * n, 1)) * along), truth
 
 
-def whole_millimetres(seed=0, noise=0.3):
+def whole_millimetres(seed=0, noise=0.3, scale=1):
     """The normals of three planes by differences of a rounded depth image, and each one's plane."""
-    down, across = np.mgrid[-60:30, -60:60]
+    down, across = np.mgrid[-60 * scale : 30 * scale, -60 * scale : 60 * scale]
     plane = np.where(down > 0, 0, np.where(across < 0, 1, 2))
     depth = 2000 + np.choose(plane, [-6.3 * down, 2.4 * across, -1.7 * across])
     slopes = np.gradient(np.random.default_rng(seed).normal(depth, noise).round())

@@ -68,6 +68,10 @@ def test_resampled_rows_make_no_cluster():
     assert counts(resampled, range(12)) == {6}
 
 
+def test_a_copied_table_on_a_grid_makes_no_cluster():
+    assert counts(lambda s: np.tile(compass(separated([200] * 3, s, 100)[0], 3), (10, 1))) == {3}
+
+
 def test_a_much_copied_row_on_a_grid_makes_no_cluster():
     def spiked(seed):
         vectors = compass(separated([300] * 3, seed, 50)[0], 2)
@@ -106,6 +110,18 @@ def test_fewer_clusters_than_planes_leave_no_plane_out():
 def test_close_planes_beside_a_broad_cluster_are_told_apart():
     means = [*pair(8, 20_000), (0, 1, 0)]
     assert counts(lambda s: separated([500, 500, 1000], s, [20_000, 20_000, 3], means)[0]) == {3}
+
+
+def test_a_fan_of_close_planes_is_told_apart():
+    means = [(0, 1, 0), *(pair(8 * i, 50_000)[1] for i in range(5))]
+    assert counts(lambda s: separated([1500] + [300] * 5, s, [3] + [50_000] * 5, means)[0]) == {6}
+
+
+def test_a_small_table_gets_the_number_with_the_lowest_score():
+    means = [*pair(5, 100), (0.6, 0.6, 0.5)]
+    for seed in SEEDS:
+        fit = fit_mbhc(separated([20, 6, 14], seed, [100, 150, 40], means)[0], seed=seed)
+        assert fit.n_clusters == min(fit.scores, key=fit.scores.get)
 
 
 @pytest.mark.parametrize("n_clusters", [None, 3])
@@ -148,6 +164,20 @@ def test_whole_millimetres_give_the_planes_and_one_cluster_for_the_creases(noise
         assert fit.n_clusters <= 4 and accuracy(fit.label_image, plane) > 0.96
 
 
+def test_the_creases_of_a_larger_frame_are_one_cluster():
+    for seed in SEEDS:
+        normals, plane = whole_millimetres(seed, scale=3)
+        fit = fit_mbhc(normals, seed=seed)
+        assert fit.n_clusters <= 4 and accuracy(fit.label_image, plane) > 0.98
+
+
+def test_small_round_clusters_are_no_creases():
+    for seed in range(2):
+        vectors, truth = separated([10_000, 10_000, 200, 150], seed, 40)
+        fit = fit_mbhc(np.r_[vectors, scattered(300, seed)], seed=seed)
+        assert fit.n_clusters == 4 and accuracy(fit.labels[: len(truth)], truth) > 0.99
+
+
 def test_clutter_is_a_cluster_apart_from_the_walls():
     for seed in range(2):
         clutter, _ = separated([500] * 2, seed, 6, [(1, 0, 0.3), (0, 1, 0.3)])
@@ -180,7 +210,7 @@ def test_em_on_overlapping_clusters_starts_at_their_own_spreads():
 
 
 def test_a_fit_that_only_creeps_has_converged():
-    vectors, _ = separated([10_000] * 2, kappa=200, means=pair(1, 200))
+    vectors, _ = separated([10_000] * 2, 1, 200, pair(1, 200))
     fit = fit_mbhc(vectors, 4, seed=1, n_clusters=4)
     assert (fit.iterations, fit.converged, fit.notes) == (199, True, [])
 

@@ -58,6 +58,13 @@ def test_the_peaks_choose_where_the_criterion_never_turns():
     assert (fit.selection, fit.n_clusters, accuracy(fit.labels, truth)) == ("peaks", 3, 1)
 
 
+def test_the_summary_claims_the_lowest_score_only_where_it_is(fit):
+    assert "4 chosen by the lowest BIC\n" in repr(fit)
+    copied = fit_mbhc(np.tile(VECTORS[::10], (20, 1)), seed=1)
+    assert min(copied.scores, key=copied.scores.get) > 4
+    assert "4 chosen by the lowest BIC of a smoothed sample" in repr(copied)
+
+
 def test_the_criterion_or_the_number_of_clusters_can_be_chosen():
     assert set(fit_mbhc(3 * VECTORS, 6, seed=1, n_clusters=2, normalize=True).labels) == {1, 2}
     fit = fit_mbhc(VECTORS, 8, seed=1, criterion="icl", wt=(1, 1), literal=True)
