@@ -115,7 +115,15 @@ def _require_fit(fit: Any, plot: str) -> None:
 
 
 def plot_dendrogram(fit: MBHCFit, ax: Axes | None = None) -> Axes:
-    """The tree that `get_hc_ic_bd` built, with each chosen cluster's branch in its colour."""
+    """Draw the tree that `get_hc_ic_bd` built, with each chosen cluster's branch in its colour.
+
+    Args:
+        fit: a result of `fit_mbhc`.
+        ax: the axes to draw on; by default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     _require_fit(fit, "plot_dendrogram")
     ax, Z, K = _axes(ax, "plot_dendrogram"), fit.tree.copy(), len(fit.Clusters_Params)
     if len(Z) != K - 1:
@@ -152,9 +160,17 @@ def plot_dendrogram(fit: MBHCFit, ax: Axes | None = None) -> Axes:
 
 
 def plot_criteria(fit: MBHCFit, ax: Axes | None = None) -> Axes:
-    """The criterion for each number of clusters tried, the choice, and WPLR's lines if it chose.
+    """Draw the criterion for each number of clusters tried, and mark the chosen one.
 
-    Where the hierarchy has all of those levels, its other criteria are drawn too.
+    Where the hierarchy has all of those levels, its other criteria are drawn too. So are WPLR's
+    lines, if it chose.
+
+    Args:
+        fit: a result of `fit_mbhc`.
+        ax: the axes to draw on; by default, those of a new figure.
+
+    Returns:
+        The axes.
     """
     _require_fit(fit, "plot_criteria")
     ax, k = _axes(ax, "plot_criteria"), list(fit.scores)
@@ -176,7 +192,15 @@ def plot_criteria(fit: MBHCFit, ax: Axes | None = None) -> Axes:
 
 
 def plot_label_image(fit: MBHCFit, ax: Axes | None = None) -> Axes:
-    """Each pixel of an H x W x 3 input in its cluster's colour. Holes are blank."""
+    """Draw each pixel in its cluster's colour, and leave the holes blank.
+
+    Args:
+        fit: a result of `fit_mbhc` on an H x W x 3 image.
+        ax: the axes to draw on; by default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     _require_fit(fit, "plot_label_image")
     if fit.image_shape is None:
         raise MatportError("plot_label_image needs a fit to an H x W x 3 image")

@@ -9,8 +9,6 @@ VALLEY = 0.5
 """Two peaks are apart if the density between them falls below this share of the lower one."""
 BACKGROUND_KAPPA = 10
 """A broader component (over 18 degrees) is no peak. It holds edges and clutter."""
-MINOR = 0.025
-"""A cluster with less than this share of the rows is minor, as the crease between two walls is."""
 ARC_POINTS = 9
 """The density is read at this many points on the way from one component's mean to another's."""
 CLUTTER = 0
@@ -18,10 +16,9 @@ CLUTTER = 0
 
 
 def one_for_each_peak(sample: Floats, mixture: Mixture) -> Mixture:
-    """One component for each peak, and one for the clutter: broad components and minor peaks."""
+    """One component for each peak, and one for all the broad components."""
     while True:
         peak = peak_numbers(sample, mixture)
-        peak[np.bincount(peak, mixture.weight)[peak] < MINOR] = CLUTTER
         members = np.unique(peak)[:, None] == peak
         if len(members) == mixture.size:
             return mixture

@@ -117,25 +117,61 @@ class MBHCFit(Run):
         return R * rows.present[:, None], np.where(rows.present, total, np.nan)
 
     def predict(self, new: Any) -> Ints:
-        """The cluster of each new direction, by the rule that gave `labels`."""
+        """Label new directions, by the rule that gave `labels`.
+
+        Args:
+            new: directions, or pixels of a normal map with the scale of the fitted one.
+
+        Returns:
+            The cluster of each row, from 1, or 0 in a hole.
+        """
         return most_probable(self._new(new), self.clusters, self.weighted)
 
     def predict_image(self, new: Any) -> Ints:
-        """The same for an H x W x 3 image, as H x W."""
+        """Label the pixels of a new image.
+
+        Args:
+            new: H x W x 3, of the kind that `predict` takes.
+
+        Returns:
+            The H x W labels.
+        """
         if np.ndim(new) != 3:
             raise MatportError("predict_image needs an H x W x 3 image")
         return self.predict(new).reshape(np.shape(new)[:2], order="F")
 
     def predict_proba(self, new: Any) -> Floats:
-        """Each row's memberships. Column k - 1 belongs to cluster k."""
+        """Find how probable each cluster is for new directions.
+
+        Args:
+            new: directions, or pixels of a normal map with the scale of the fitted one.
+
+        Returns:
+            The N x K memberships, which are 0 in a hole. Column k - 1 belongs to cluster k.
+        """
         return self._posterior(self._new(new))[0]
 
     def score_samples(self, new: Any) -> Floats:
-        """The log-density of each row on the sphere, or NaN in a hole."""
+        """Find how likely new directions are under the mixture.
+
+        Args:
+            new: directions, or pixels of a normal map with the scale of the fitted one.
+
+        Returns:
+            The log-density of each row on the sphere, or NaN in a hole.
+        """
         return self._posterior(self._new(new))[1]
 
     def sample(self, n_samples: int = 1, *, seed: int | None = None) -> tuple[Floats, Ints]:
-        """Directions drawn from the chosen mixture, cluster by cluster, and their labels."""
+        """Draw directions from the chosen mixture.
+
+        Args:
+            n_samples: how many to draw.
+            seed: makes the draws repeatable.
+
+        Returns:
+            The unit vectors, one cluster's after another, and their labels.
+        """
         source = self.clusters.src_params
         return samples.from_mixture(
             n_samples,
@@ -145,7 +181,11 @@ class MBHCFit(Run):
         )
 
     def variables(self) -> dict[str, Any]:
-        """Everything worth keeping, for `save_mat` and `load_fit`."""
+        """Collect everything worth keeping.
+
+        Returns:
+            The variables by name, for `save_mat`. `load_fit` rebuilds the fit from that file.
+        """
         names = "params", "Clusters_Params", "allIC_BD", "allClust_BD", "numComp", "seed"
         variables = {name: getattr(self, name) for name in names}
         for name in "finalClust", "labels", "used", "start":

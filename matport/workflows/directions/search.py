@@ -45,14 +45,12 @@ def search(vectors: Floats, k_max: int, criterion: str, rng: np.random.Generator
     best = lowest(sample, levels, criterion)
     chosen = one_for_each_peak(sample, best) if _is_tiling(sample, levels, best.size) else best
 
-    # A row that either mixture explains is no stray. The tips of a ridge lie outside its tiles.
-    N = len(vectors)
-    strays = small_groups.unexplained(vectors, best, N)
-    strays[strays] = small_groups.unexplained(vectors[strays], chosen, N)
+    strays = small_groups.unexplained(vectors, best, len(vectors))
     missed = small_groups.missed_groups(vectors, strays, rng)
     if small_groups.has_creases(vectors, chosen.plus(missed), rng):
         chosen, missed = small_groups.minor_ones_pooled(chosen.plus(missed)), small_groups.NO_GROUPS
-    strays[strays] = small_groups.unexplained(vectors[strays], chosen.plus(missed), N)
+    # A row that the final clusters explain is no stray, such as the tip of a ridge.
+    strays[strays] = small_groups.unexplained(vectors[strays], chosen.plus(missed), len(vectors))
 
     if chosen is best:
         selection, smaller = "minimum", levels[: best.size - 1]
@@ -70,8 +68,6 @@ def _is_tiling(sample: Floats, levels: list[Mixture], k: int) -> bool:
 
     Two signs add up: a likelihood that goes on rising after k, and fewer peaks than components.
     """
-    if len(levels) < COMPONENTS:  # too few directions show no shape
-        return False
     if k + LOOK_AHEAD > len(levels):
         return True
     now, later = levels[k - 1], levels[k + LOOK_AHEAD - 1]

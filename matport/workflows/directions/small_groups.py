@@ -5,7 +5,6 @@ import numpy as np
 from matport.runtime.structs import Bools, Floats
 from matport.workflows.directions.levels import COMPONENTS, fit_levels, lowest
 from matport.workflows.directions.mixtures import UNIFORM, Mixture, pieces
-from matport.workflows.directions.peaks import MINOR
 from matport.workflows.directions.sample import draw_sample
 
 STRAY_CHANCE = 0.1
@@ -14,6 +13,8 @@ FEWEST_MISSED = 11
 """A group that the sample missed needs this many rows. Fewer may be one stray, copied."""
 SEPARATE = 1.5
 """From 2 sigmas to 4, a group's rows grow by a factor of 1.2, a streak's by 2, a tail's by more."""
+MINOR = 0.025
+"""A cluster with less than this share of the rows is minor, as the crease between two walls is."""
 NO_GROUPS = Mixture(np.empty(0), np.empty((0, 3)))
 
 
@@ -51,10 +52,8 @@ def has_creases(vectors: Floats, mixture: Mixture, rng: np.random.Generator) -> 
         return False
     large, small = mixture.only(~minor), mixture.only(minor)
     # `density` includes the scatter, so this leaves out the strays as well as the large clusters.
-    own = [
-        piece[small.parts(piece).sum(axis=1) > large.density(piece)] for piece in pieces(vectors)
-    ]
-    rows = np.vstack(own)
+    own = [small.parts(piece).sum(axis=1) > large.density(piece) for piece in pieces(vectors)]
+    rows = vectors[np.concatenate(own)]
     return len(rows) > 0 and _best_mixture(rows, rng).size > small.size
 
 

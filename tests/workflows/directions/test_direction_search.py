@@ -69,7 +69,7 @@ def test_resampled_rows_make_no_cluster():
 
 
 def test_a_copied_table_on_a_grid_makes_no_cluster():
-    assert counts(lambda s: np.tile(compass(separated([200] * 3, s, 100)[0], 3), (10, 1))) == {3}
+    assert counts(lambda s: np.tile(compass(separated([100] * 3, s, 100)[0], 3), (20, 1))) == {3}
 
 
 def test_a_much_copied_row_on_a_grid_makes_no_cluster():
@@ -118,10 +118,10 @@ def test_a_fan_of_close_planes_is_told_apart():
 
 
 def test_a_small_table_gets_the_number_with_the_lowest_score():
-    means = [*pair(5, 100), (0.6, 0.6, 0.5)]
-    for seed in SEEDS:
-        fit = fit_mbhc(separated([20, 6, 14], seed, [100, 150, 40], means)[0], seed=seed)
-        assert fit.n_clusters == min(fit.scores, key=fit.scores.get)
+    for seed in range(1, 4):
+        vectors, _ = separated([20, 14, 6], seed, 100, [(0, 1, 0), *pair(4, 100)])
+        fit = fit_mbhc(vectors, seed=seed)
+        assert fit.n_clusters == min(fit.scores, key=fit.scores.get) == 3
 
 
 @pytest.mark.parametrize("n_clusters", [None, 3])
