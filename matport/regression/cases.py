@@ -105,15 +105,14 @@ def load_case(path: PathLike, original: str | None = None) -> Case:
     variables = ["fn", "inputs", "outputs", "producer", "seed", "error", "error_id", "draws"]
     found = load_mat(path, variables)
     fn, inputs, outputs = found.get("fn"), found.get("inputs"), found.get("outputs", [])
-    error, error_id = (
-        x if isinstance(x := found.get(n), str) else "" for n in ("error", "error_id")
-    )
+    error, error_id = _text(found.get("error")), _text(found.get("error_id"))
     if not isinstance(fn, str) or not isinstance(inputs, list):
         raise MatportError(
             f"{path} is not a case file: it needs the text fn and the cells inputs and outputs, "
             "as matport_capture.m writes them"
         )
-    recorded, fn = fn, fn if fn in PORTS else original
+    recorded = fn
+    fn = recorded if recorded in PORTS else original
     if fn is None:
         counts = {name: port.inputs for name, port in PORTS.items()}
         hint = _as(original_of(recorded, inputs, outputs, counts) or "NAME")
@@ -129,19 +128,22 @@ def load_case(path: PathLike, original: str | None = None) -> Case:
         raise MatportError(f"{path} must have a cell outputs that holds {', '.join(port.outputs)}")
     outputs = [] if error else outputs
     names = [*port.outputs, *(f"output {i + 1}" for i in range(len(port.outputs), len(outputs)))]
+    seed = found.get("seed", [])
     return Case(
         fn=fn,
         inputs=inputs,
         outputs=Struct(zip(names, outputs, strict=False)),
         producer=str(found.get("producer", "an unknown program")),
-        seed=random_seed(found["seed"], f"{path}: seed")
-        if np.size(found.get("seed", []))
-        else None,
+        seed=random_seed(seed, f"{path}: seed") if np.size(seed) else None,
         error=error or None,
         error_id=error_id,
         recorded_fn=recorded,
         draws=read_draws(found.get("draws", []), f"{path}: draws"),
     )
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
 
 
 def _as(original: str) -> str:
@@ -163,11 +165,11 @@ def replay(
     with _draws(case, inputs):
         result = port.function(*inputs, **{name: options[name] for name in port.keywords})
     outputs = Struct()
-    for name, value in zip(
-        port.outputs, result if len(port.outputs) > 1 else [result], strict=True
-    ):
+    values = result if len(port.outputs) > 1 else [result]
+    for name, value in zip(port.outputs, values, strict=True):
         if isinstance(value, np.ndarray) and value.ndim == 1:
-            column = port.columns or (name == "s" and len(inputs) == 2 and inputs[1] != 1)
+            sums_rows = case.fn == "logsumexp" and len(inputs) == 2 and inputs[1] != 1
+            column = port.columns or sums_rows
             value = value[:, None] if column else value[None]
         if case.error or name in case.outputs:
             outputs[name] = plain(value)
@@ -176,8 +178,10 @@ def replay(
     if case.fn == "SMM_EM":
         outputs.model_out.df = _passed_through(inputs[1]["df"], outputs.model_out.df)
     if case.fn == "SPP_PCA" and np.shape(case.outputs.get("V_pca", 0)) == result[1].shape:
-        signs = np.sign(np.sum(result[1] * case.outputs.V_pca, axis=0))  # LAPACK's choice
-        outputs.fea_spp_pca, outputs.V_pca = result[0] * signs[:, None], result[1] * signs
+        # The sign of each principal axis is LAPACK's choice, so the recorded signs are taken.
+        features, axes = result[:2]
+        signs = np.sign(np.sum(axes * case.outputs.V_pca, axis=0))
+        outputs.fea_spp_pca, outputs.V_pca = features * signs[:, None], axes * signs
     return outputs
 
 

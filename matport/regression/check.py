@@ -12,6 +12,7 @@ from matport.regression.verdicts import MATCH, UNUSABLE
 from matport.regression.where import where
 from matport.regression.why import explain, original_stopped, port_stopped
 from matport.runtime.errors import MatportError
+from matport.runtime.wording import one_line
 
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())
@@ -108,7 +109,7 @@ def judge(path: PathLike, rtol: float, fn: str | None) -> Report:
         if report.verdict == UNUSABLE:
             report.cause = f"{path}: {report.cause}"
     except MatportError as error:
-        report.cause = " ".join(str(error).split())
+        report.cause = one_line(str(error))
     return report
 
 
@@ -128,7 +129,7 @@ def _verdict(case: Case, report: Report) -> tuple[str, str]:
         return original_stopped(case, outputs)
     absent = [name for name in PORTS[case.fn].outputs if name not in case.outputs]
     extra: list[str] = []
-    case = replace(case, outputs=without_extras(case.outputs, outputs, "", extra))
+    case = replace(case, outputs=without_extras(case.outputs, outputs, extra))
     report.not_compared = [f"{name} (not recorded)" for name in absent]
     report.not_compared += [f"{name} (not in the port)" for name in extra]
     report.fields = compare(outputs, case.outputs, rtol=rtol)

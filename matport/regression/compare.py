@@ -79,19 +79,21 @@ def assert_matches(
         )
 
 
-def without_extras(expected: Any, actual: Any, path: str, extras: list[str]) -> Any:
-    """`expected` without the fields that `actual` lacks, whose paths are added to `extras`."""
+def without_extras(
+    expected: Any, actual: Any, extras: list[str] | None = None, path: str = ""
+) -> Any:
+    """`expected` without the fields that `actual` lacks, whose paths are added to any `extras`."""
     if isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
         pairs = enumerate(zip(expected, actual, strict=True), 1)
-        return Cell(without_extras(*pair, f"{path}{{{i}}}", extras) for i, pair in pairs)
+        return Cell(without_extras(*pair, extras, f"{path}{{{i}}}") for i, pair in pairs)
     if not (isinstance(expected, dict) and isinstance(actual, dict)):
         return expected
     kept = Struct()
     for name, value in expected.items():
         inner = f"{path}.{name}" if path else name
         if name in actual:
-            kept[name] = without_extras(value, actual[name], inner, extras)
-        else:
+            kept[name] = without_extras(value, actual[name], extras, inner)
+        elif extras is not None:
             extras.append(inner)
     return kept
 
@@ -106,6 +108,7 @@ def _kind(value: Any) -> str:
 def _walk(
     actual: Any, expected: Any, path: str, struct: Mapping[str, Any], rtol: float
 ) -> Iterator[Field]:
+    """Compare two values. `struct` holds `expected`, and may give its tolerance a scale."""
     kinds = _kind(actual), _kind(expected)
     if kinds == ("a cell", "a struct") and len(actual) == 1:  # loadmat squeezed the cell away
         yield from _walk(actual[0], expected, path + "{1}", {}, rtol)

@@ -18,6 +18,7 @@ from matport.files.mat import save_mat
 from matport.files.values import Cell
 from matport.regression.suite import Call
 from matport.runtime.errors import MatportError
+from matport.runtime.wording import one_line
 from matport.tracing.programs import run_program
 
 SCRIPTS = {
@@ -40,11 +41,11 @@ class Job(NamedTuple):
     traced: bool = False
     """Whether that code is instrumented."""
     helpers: Sequence[str] = ()
-    """Other folders of code. It is skipped if a call in one, or in its own, has failed to end."""
+    """Its helpers' folders. The job is skipped if a call in these, or in `code`, never ended."""
     most_values: int = 8_000_000
-    """If it is traced, it is cut short once its notes hold this many numbers, of 8 bytes each."""
+    """A traced job is cut short once its notes hold this many numbers, of 8 bytes each."""
     most_seconds: float = 60
-    """It is also cut short after this time, which it gets on top of the usual limit."""
+    """A traced job is also cut short after this time, which is added to its `timeout`."""
 
 
 def install_scripts(folder: Path) -> None:
@@ -100,7 +101,7 @@ def run_jobs(
     while True:
         clock.restart()
         finished = run_program(program, folder, "matport_run", clock.in_time)
-        clock.in_time()
+        clock.in_time()  # to take note of the jobs that started last
         if "Done. " in finished.output:
             return
         if clock.running is None:
@@ -113,7 +114,7 @@ def run_jobs(
 def _not_started(program: str, status: int | None, errors: str) -> str:
     if status is None:
         return f"{program} made no call within {START_SECONDS} seconds"
-    said = " ".join(errors.split())[-400:] or "nothing"
+    said = one_line(errors)[-400:] or "nothing"
     return f"{program} quit with exit status {status} before it made a call. It said: {said}"
 
 
@@ -132,6 +133,7 @@ class _Clock:
         self.deadline = time.monotonic() + START_SECONDS
 
     def in_time(self) -> bool:
+        """Take note of any newly started jobs. Returns whether the latest has time left."""
         started = {path.stem for path in self.results.glob("*.started")}
         for job in [job for job in self.waiting if job.name in started]:
             seconds = self.timeout + job.most_seconds if job.traced else self.timeout

@@ -52,7 +52,8 @@ def noisy_replays(case: Case, precision: type = np.float64) -> Iterator[Struct |
 def df_noise(case: Case, outputs: Struct) -> float:
     """The original's own relative error at an extreme df, which no replay of the port shows.
 
-    Its psi, log and gammaln of a large df cancel, and fzero finds a tiny one only to within eps.
+    At a large df, the original's psi, log and gammaln terms nearly cancel, so their error grows in
+    proportion to df. A tiny df is found by fzero only to within eps.
     """
     if case.fn == "SMM_EM":
         df = np.ravel(outputs.model_out.df)
@@ -84,13 +85,13 @@ def noise_floor(
     case: Case, outputs: Struct, observed: Sequence[Field], rtol: float, replays: Iterable[Struct]
 ) -> tuple[bool, float]:
     """Whether rounding explains the differences, and how far it moves the differing fields."""
-    floor, least = 0.0, df_noise(case, outputs)
+    floor, least_noise = 0.0, df_noise(case, outputs)
     earlier = [outputs]
     for other in replays:
         for run in earlier[:BASELINES]:
             moved = {field.path: field.relative for field in compare(other, run, rtol=rtol)}
             noise = max(moved.get(field.path, 0.0) for field in observed if field.differs)
-            if _resembles(observed, moved, least, rtol):
+            if _resembles(observed, moved, least_noise, rtol):
                 return True, noise
             floor = max(floor, noise)
         if not any(field.differs for field in compare(other, case.outputs, rtol=rtol)):
@@ -100,7 +101,7 @@ def noise_floor(
 
 
 def _resembles(
-    observed: Sequence[Field], moved: dict[str, float], least: float, rtol: float
+    observed: Sequence[Field], moved: dict[str, float], least_noise: float, rtol: float
 ) -> bool:
     """Whether two noisy runs differ from each other as the port differs from the record.
 
@@ -109,8 +110,9 @@ def _resembles(
     altogether, but went the same way in both programs, would excuse one wrong number.
     """
     pairs = [(field, moved.get(field.path, 0.0)) for field in observed]
-    if any(field.differs and field.relative > MARGIN * max(noise, least) for field, noise in pairs):
-        return False
+    for field, noise in pairs:
+        if field.differs and field.relative > MARGIN * max(noise, least_noise):
+            return False
     if sum(field.differs for field in observed) > len(observed) / 2:
         return True
     return all(noise <= MARGIN**2 * max(field.relative, rtol) for field, noise in pairs)

@@ -46,7 +46,7 @@ def after_overflow(case: Case, literal: Struct | None, rtol: float) -> Judged | 
         repaired, repairs = Struct(), set()
 
     if repairs:
-        recorded = without_extras(case.outputs, repaired, "", [])
+        recorded = without_extras(case.outputs, repaired)
         fields = compare(repaired, _but_for_shared_nan(recorded, literal, repaired), rtol=rtol)
         cause = (
             "compared with the port's repaired result, because this copy avoids NaN or Inf that "
@@ -57,7 +57,7 @@ def after_overflow(case: Case, literal: Struct | None, rtol: float) -> Judged | 
                 cause += ". Entries that are NaN or Inf in both were not compared"
             return Judged(MATCH, cause, repaired, fields)
         if _is_mended(case, literal, fields, rtol):
-            # How far to bound a collapsed component is the port's own choice.
+            # The bound on a collapsed component is the port's own choice, so a copy's may differ.
             bounded = any("bounded" in repair for repair in repairs)
             return Judged(INCONCLUSIVE if bounded else DIFFERENT, cause, repaired, fields)
     if literal and case.fn == "get_HC_IC_BD" and overflowed(literal):
@@ -94,7 +94,7 @@ def _is_mended(case: Case, literal: Struct | None, repaired: list[Field], rtol: 
             ours, theirs = (np.ravel(run["allIC_BD"]["BIC"])[-1] for run in (literal, case.outputs))
             if np.isclose(ours, theirs, rtol, 0, equal_nan=True):
                 return False
-    as_published = compare(literal, without_extras(case.outputs, literal, "", []), rtol=rtol)
+    as_published = compare(literal, without_extras(case.outputs, literal), rtol=rtol)
     return sum(field.count for field in repaired) < sum(field.count for field in as_published)
 
 

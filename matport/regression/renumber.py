@@ -10,6 +10,7 @@ from matport.files.values import Struct
 CLUSTER_AXIS = {"means": 1, "C": 1, "cp": 1, "covs": 2} | dict.fromkeys(
     ("expectation", "natural", "mu", "exp_params", "nat_params"), 0
 )
+"""For each field that is a matrix, the axis that runs over the clusters."""
 VECTORS = ("weights", "weight", "df", "kappa")
 LABELS = ("label", "L")
 CENTRES = ("means", "C", "expectation", "exp_params")
@@ -44,7 +45,7 @@ def _reorder(actual: Struct, expected: Struct) -> np.ndarray:
     )
     with np.errstate(all="ignore"):
         order = np.array([np.abs(ours - centre).sum(axis=1).argmin() for centre in theirs])
-    if len(order) == 1 or len(set(order)) < len(order):
+    if len(order) == 1 or len(set(order)) < len(order):  # the clusters do not pair off one to one
         return np.arange(len(order)) + 1
     number = order.argsort() + 1
 
@@ -57,9 +58,8 @@ def _reorder(actual: Struct, expected: Struct) -> np.ndarray:
             elif field in VECTORS:
                 struct[field] = value.ravel()[order].reshape(value.shape)
             elif field in LABELS:
-                struct[field] = np.where(
-                    value > len(number), value, number.take(value - 1, mode="clip")
-                )
+                new_labels = number.take(value - 1, mode="clip")
+                struct[field] = np.where(value > len(number), value, new_labels)
 
     permute(actual)
     return number

@@ -9,18 +9,21 @@ from typing import NamedTuple
 
 from matport.regression.cases import Case
 from matport.runtime.errors import Failure
+from matport.runtime.wording import one_line
 
 
 class Symptom(NamedTuple):
+    """Two patterns. An error shows the symptom if its identifier or its message matches."""
+
     identifier: str
     message: str
 
     def shown_by(self, case: Case) -> bool:
-        text = " ".join((case.error or "").split())
+        text = one_line(case.error or "")
         return bool(re.fullmatch(self.identifier, case.error_id) or re.search(self.message, text))
 
 
-NEVER = "(?!)"
+NEVER = "(?!)"  # a pattern that matches nothing
 NOT_PD = Symptom(NEVER, "Sigma is not PD")  # the originals' own, which has no identifier
 FZERO = Symptom(
     "MATLAB:fzero:ValueAtInitGuessComplexOrNotFinite",

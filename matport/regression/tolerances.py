@@ -15,6 +15,7 @@ from matport.runtime.structs import Floats
 RTOL = 1e-9
 """Reordering sums moves a well-posed result by about 1e-12; a wrong statement moves it far more."""
 SCALE_SHARE = 0.1
+"""The least size of an entry, as a share of its scale."""
 
 
 def _deviations(covs: Floats) -> Floats:
@@ -49,7 +50,7 @@ def _typical(values: Floats, struct: Mapping[str, Any]) -> float:
 class Rule(NamedTuple):
     fields: str
     scale: Callable[[Floats, Mapping[str, Any]], Floats | float] | None
-    """From the expected values and the struct that holds them. None means exact."""
+    """Computes the scale from the expected values and the struct around them. None means exact."""
     reason: str
     slack: float = 0.0
     """An error that is always allowed."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from matport.files.values import Struct
-from matport.regression.cases import PORTS, Case, replay
+from matport.regression.cases import Case, replay
 from matport.regression.compare import Field, entry_errors
 from matport.runtime.structs import EMStep, Floats
 
@@ -25,7 +25,7 @@ def where(case: Case, outputs: Struct, fields: list[Field], rtol: float) -> str:
 
 def llh_errors(case: Case, ours: Struct, theirs: Struct) -> Floats:
     """The relative error of the log-likelihood at each iteration that two EM runs both make."""
-    if "callback" not in PORTS[case.fn].keywords or not isinstance(theirs.model_out, dict):
+    if case.fn not in ("SMM_EM", "GMM_EM") or not isinstance(theirs.model_out, dict):
         return np.empty(0)
     llh, other = (np.ravel(run.model_out.get("llh", "")) for run in (ours, theirs))
     both = min(len(llh), len(other)) if other.dtype.kind == "f" else 0
@@ -87,8 +87,8 @@ def _in_tree(ours: list[list[int]], theirs: list[list[int]]) -> str:
 def _merges(levels: Any) -> list[list[int]]:
     """For each step from K clusters down to one, the numbers of the clusters that it merges.
 
-    They are those whose mean and weight the next level does not repeat. So this holds whatever
-    formula made the merged cluster's. It is empty for anything that is no hierarchy.
+    A cluster was merged if the next level does not repeat its mean and weight, whatever formula
+    gave the new cluster its own. The list is empty if `levels` is not a hierarchy.
     """
     try:
         tables = [

@@ -13,6 +13,7 @@ from matport.regression.overflow import OVERFLOW, float_arrays, has_nan_or_inf, 
 from matport.regression.renumber import renumbered
 from matport.regression.verdicts import DIFFERENT, INCONCLUSIVE, MATCH, UNUSABLE
 from matport.runtime.errors import Failure, MatportError
+from matport.runtime.wording import one_line
 
 SINGLE_RTOL = 3e-3
 """What single-precision sums over many points and iterations can lose."""
@@ -29,7 +30,7 @@ def _data(case: Case) -> list[Any]:
 
 
 def _original_says(case: Case) -> str:
-    message = " ".join(str(case.error).split())
+    message = one_line(str(case.error))
     return f"{message} [{case.error_id}]" if case.error_id else message
 
 
@@ -88,6 +89,7 @@ def original_stopped(case: Case, outputs: Struct) -> tuple[str, str]:
 def explain(case: Case, outputs: Struct, fields: list[Field], rtol: float) -> tuple[str, str]:
     """The verdict and its cause, where both returned a result and some `fields` differ."""
     different = [field for field in fields if field.differs]
+    # An array of the wrong size is the only problem that comes with a relative error.
     if any(field.problem and not field.relative for field in different):
         return DIFFERENT, "the two results do not have the same fields"
     if not any(field.problem for field in different):
@@ -144,6 +146,7 @@ def _kmeans_unfinished(case: Case, different: list[Field]) -> bool:
 
 def _within_single(different: list[Field]) -> bool:
     """Whether the differences are no larger than single precision alone would make them."""
+    # These are the histories of EM runs that stopped at different iterations.
     runs = [field for field in different if field.path.endswith("llh") and field.problem]
     limit = STEP_RTOL if runs else SINGLE_RTOL
     return all(

@@ -10,7 +10,7 @@ import numpy as np
 from matport.runtime.errors import Failure, MalformedArgument, MatportError
 from matport.runtime.memory import require_memory
 from matport.runtime.structs import Bools, Floats, Ints, StructLike, fields_of
-from matport.runtime.wording import spelled
+from matport.runtime.wording import number_text, spelled
 
 
 def size_text(shape: Sequence[int]) -> str:
@@ -33,10 +33,8 @@ def refuse(
     """Raise, naming the first entry of `values` that is `bad`."""
     if bad.any():
         index = np.unravel_index(bad.argmax(), bad.shape)
-        value = f"{values[index]:g}".replace("nan", "NaN").replace("inf", "Inf")
-        raise MatportError(
-            f"{name}{subscript(bad.shape, list(map(int, index)))} is {value}; {rule}", failure
-        )
+        entry = name + subscript(bad.shape, list(map(int, index)))
+        raise MatportError(f"{entry} is {number_text(values[index])}; {rule}", failure)
 
 
 def numbers(value: Any, name: str, *, finite: bool = True, convert: bool = True) -> Floats:

@@ -19,8 +19,8 @@ from matport.tracing.port_steps import PortStep, mismatch
 from matport.tracing.records import Note, Record
 from matport.tracing.tags import tags
 
-# What each likeness is worth. The name outweighs all the rest, because the statement that we are
-# looking for is one whose values and words have changed.
+# What each likeness is worth. The name outweighs all the rest, because the statement to blame is
+# one whose values and words have changed.
 SAME_NAME = 7.0
 SAME_VALUES = 3.0
 SAME_WORDS = 3.0
@@ -60,6 +60,12 @@ Part = tuple[Site, str]
 """A statement and a variable that it assigns. The head of a block has none."""
 
 
+class _CopyStatement(NamedTuple):
+    site: Site
+    variable: str
+    description: Counterpart
+
+
 def counterparts(
     sites: Sequence[Site], source: str, notes: Sequence[Note] = (), steps: Sequence[PortStep] = ()
 ) -> dict[Part, Counterpart]:
@@ -73,15 +79,15 @@ def counterparts(
     Returns:
         The counterpart of each assignment, `if` and loop that has one.
     """
-    ours, theirs = list(_parts(sites)), original_statements(source)
+    ours, theirs = list(_copy_statements(sites)), original_statements(source)
     evidence = _Evidence(ours, theirs, notes, steps)
     found = _best_pairs(evidence.scores({}))
     # Once it is known what a variable was renamed to, its other statements are easier to place.
-    names = Counter((ours[i][0][1], theirs[j].name) for i, j in found)
+    names = Counter((ours[i].variable, theirs[j].name) for i, j in found)
     renamed = {new: old for (new, old), _ in reversed(names.most_common()) if new != old}
     if renamed:
         found = _best_pairs(evidence.scores(renamed))
-    return {ours[i][0]: theirs[j] for i, j in found}
+    return {(ours[i].site, ours[i].variable): theirs[j] for i, j in found}
 
 
 def original_statements(source: str) -> list[Counterpart]:
@@ -117,24 +123,24 @@ def _path(target: str) -> tuple[str, ...]:
     return tuple(target.split("."))
 
 
-def _parts(sites: Sequence[Site]) -> Iterator[tuple[Part, Counterpart]]:
+def _copy_statements(sites: Sequence[Site]) -> Iterator[_CopyStatement]:
     """The copy's assignments and heads of blocks, each described as the original's are."""
     for site in sites:
         line = site.statement.line
         words = frozenset(filter(NAME.fullmatch, site.statement.tokens)) - FILLER
         if site.word in (*CONDITIONS, *LOOPS):
             kind = "if" if site.word in CONDITIONS else "loop"
-            yield (site, ""), Counterpart(line, kind, (), words)
+            yield _CopyStatement(site, "", Counterpart(line, kind, (), words))
         for target in site.statement.targets:
-            yield (site, root(target)), Counterpart(line, "", _path(target), words)
+            yield _CopyStatement(site, root(target), Counterpart(line, "", _path(target), words))
 
 
 class _Evidence:
-    """How much each of the copy's statements resembles each of the original's."""
+    """How much each of the copy's statements (ours) resembles each of the original's (theirs)."""
 
     def __init__(
         self,
-        ours: list[tuple[Part, Counterpart]],
+        ours: list[_CopyStatement],
         theirs: list[Counterpart],
         notes: Sequence[Note],
         steps: Sequence[PortStep],
@@ -143,8 +149,8 @@ class _Evidence:
         self.original_names = {counterpart.name for counterpart in theirs}
         self.records: dict[Part, list[Record]] = defaultdict(list)
         for note in notes:
-            if note.record and note.assigns:
-                self.records[note.site, root(note.record.name)].append(note.record)
+            if record := note.assignment:
+                self.records[note.site, root(record.name)].append(record)
         self.steps: dict[tuple[int, str], list[PortStep]] = defaultdict(list)
         for step in steps:
             for line in step.tag.cites:
@@ -153,9 +159,9 @@ class _Evidence:
     def scores(self, renamed: dict[str, str]) -> np.ndarray:
         """A row for each of the copy's statements. A pair that cannot be has no positive score."""
         scores = np.zeros((len(self.ours), len(self.theirs)))
-        for i, (part, our) in enumerate(self.ours):
+        for i, (site, variable, our) in enumerate(self.ours):
             words = {renamed.get(word, word) for word in our.words}
-            in_main = part[0].function is self.ours[0][0][0].function
+            in_main = site.function is self.ours[0].site.function
             for j, their in enumerate(self.theirs):
                 if our.kind != their.kind or not self._could_assign(our, their):
                     continue
@@ -163,7 +169,7 @@ class _Evidence:
                 if our.kind:
                     score += SAME_KIND_OF_BLOCK
                 else:
-                    score += self._values(part, their)
+                    score += self._values((site, variable), their)
                     if their.name in (our.name, our.path[-1]):
                         score += SAME_NAME
                     elif their.name == renamed.get(our.name):
@@ -187,7 +193,7 @@ class _Evidence:
             found = [mismatch(record, step.value, VALUES_RTOL) for step in steps]
             if None in found:
                 score += SAME_VALUES + SAME_SIZE
-            elif any(wrong and isinstance(wrong.port, float) for wrong in found):
+            elif any(wrong and not wrong.in_size for wrong in found):
                 score += SAME_SIZE
             else:
                 break

@@ -15,7 +15,7 @@ PART = re.compile(r"(\w+(?:\.\w+|\{[\w+-]+\})*)(\(.*\))?")
 UNREPEATABLE = {"end", "rand", "randi", "randn", "randperm"}
 """Subscripts with these mean something else when the note evaluates them a second time."""
 UNNOTED = ("function", "case", "catch", "until", "persistent", "global")
-"""No other statement may stand before these, or there is nothing to note."""
+"""These get no note: either no statement may stand before them, or they do not run."""
 ENDED = re.compile(r"[ \t]*([,;%#\r\n]|$)")
 
 
@@ -80,7 +80,7 @@ def _as_for(parfor: Statement, code: str) -> str:
 def _assigned(number: int, target: str, deletes: bool) -> str:
     """The note for one target. `a{i}.b(:,k)` gives the name 'a{2}.b', its value, ':' and k.
 
-    Where that is not safe, it gives the whole of the variable.
+    If evaluating the subscripts again could give other entries, it notes the whole variable.
     """
     variable, subscripts = _parts(target)
     cells = re.findall(r"\{(.*?)\}", variable)

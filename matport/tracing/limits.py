@@ -20,7 +20,7 @@ class TraceTooLarge(MatportError):
     """A trace would pass one of the limits."""
 
     trace = None
-    """As on a port's error, where it holds the steps so far. These are not kept."""
+    """Other errors from `trace` hold the steps so far here. This one drops them to free memory."""
 
 
 def require_small_data(arguments: Iterable[Any]) -> None:

@@ -1,6 +1,7 @@
 """Find the function and the blocks that each statement of a .m file stands in."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from matport.tracing import mfile
 from matport.tracing.mfile import NAME, Statement
@@ -12,22 +13,34 @@ OPENERS = ("function", "if", "switch", "try", "spmd", "unwind_protect", *LOOPS)
 
 @dataclass(eq=False)
 class Site:
-    """A statement in its place."""
+    """A statement, with the file and the blocks that it stands in."""
 
     file: str
     statement: Statement
     within: list["Site"] = field(repr=False)
-    """The heads of the blocks around it, outermost first. An `else` belongs to its condition."""
+    """The first lines (*heads*) of those blocks, outermost first. An `else` belongs to its `if`."""
 
     @property
     def word(self) -> str:
         return self.statement.word
 
     @property
+    def loops(self) -> "list[Site]":
+        """The heads of the loops around it, outermost first."""
+        return [head for head in self.within if head.word in LOOPS]
+
+    @property
     def function(self) -> "Site | None":
-        """The head of the function whose variables it uses. A nested one shares its parent's."""
+        """The head of its outermost function, whose variables any nested function shares."""
         outermost = (self.within or [self])[0]
         return outermost if outermost.word == "function" else None
+
+
+class Signature(NamedTuple):
+    """The names in a function's first line."""
+
+    inputs: list[str]
+    outputs: list[str]
 
 
 def sites(source: str, file: str = "") -> list[Site]:
@@ -58,18 +71,19 @@ def local_functions(source: str) -> dict[str, Statement]:
     return {function_name(head): head for head in heads[1:]}
 
 
-def signature(head: Statement) -> tuple[list[str], list[str]]:
-    """The names of the inputs and of the outputs in a function's first line."""
+def signature(head: Statement) -> Signature:
+    """Read a function's first line."""
     equals = head.equals or 0
     outputs = [token for token in head.tokens[1:equals] if NAME.match(token)]
     name_and_inputs = head.tokens[equals + 1 :]
     inputs = mfile.split_list(name_and_inputs[2:-1])
-    return [tokens[0] for tokens in inputs if tokens], outputs
+    return Signature([tokens[0] for tokens in inputs if tokens], outputs)
 
 
 def function_name(head: Statement) -> str:
     """The name in a function's first line."""
-    return "".join(head.tokens[(head.equals or 0) + 1 :][:1])
+    name_and_inputs = head.tokens[(head.equals or 0) + 1 :]
+    return name_and_inputs[0] if name_and_inputs else ""
 
 
 def loop_index(head: Statement) -> str | None:

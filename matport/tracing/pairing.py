@@ -12,7 +12,9 @@ from typing import NamedTuple
 from matport.tracing.mfile import root
 from matport.tracing.port_steps import Mismatch, PortRun, has_room, largest, mismatch
 from matport.tracing.records import Entry, Record
-from matport.tracing.tags import listed
+
+Key = tuple[int, str]
+"""A line of the original, and a variable that it assigns."""
 
 NEAREST = 40
 """How many of a line's unpaired steps to try on either side, where the next one will not do."""
@@ -28,32 +30,11 @@ class Pair(NamedTuple):
         return self.step is not None and self.mismatch is None
 
 
-def departures(records: Sequence[Record], run: PortRun, rtol: float = 1e-9) -> list[str]:
-    """Every way in which a port's run differs from its unedited original's records."""
-    omitted, at_once = listed(run.source, "Omitted"), listed(run.source, "At once")
-    records = [record for record in records if record.line not in omitted]
-    records = list(merged_passes(dict(enumerate(records)), at_once).values())
-    pairs = pair(records, run, rtol)
-
-    faults = []
-    for record, (step, wrong) in zip(records, pairs, strict=True):
-        if step is None:
-            faults.append(f"m:{record.line}: the port does not assign {record.name} here")
-        elif wrong:
-            entry = record.name + wrong.entry
-            faults.append(f"m:{record.line}: {entry} is {wrong.port}, not {wrong.recorded}")
-    paired = {step for step, _ in pairs}
-    return faults + [
-        f"m:{step.tag.cites[0]}: the original does not assign {step.name} here"
-        for position, step in enumerate(run.steps)
-        if step.name and position not in paired
-    ]
-
-
 def merged_passes(records: dict[int, Record], lines: Container[int]) -> dict[int, Record]:
-    """Replace all the passes of these lines by one record each, under the key of its last pass.
+    """Merge all the records of each of these lines into one, under the key of the line's last pass.
 
-    It holds what the passes leave in their variable. If each replaces it, it holds their stack.
+    If the passes assign parts of a variable, the merged record holds what they leave there. If each
+    pass replaces the variable, it holds all their values, stacked along a new last axis.
     """
     passes: dict[int, dict[int, Record]] = defaultdict(dict)
     merged = {}
@@ -65,8 +46,10 @@ def merged_passes(records: dict[int, Record], lines: Container[int]) -> dict[int
     for of_line in passes.values():
         key, each = max(of_line), list(of_line.values())
         if each[-1].places:
-            left = {i: x for r in each for i, x in zip(r.places or [], r.values, strict=False)}
-            merged[key] = each[-1]._replace(places=list(left), values=list(left.values()))
+            final: dict[int, float] = {}
+            for record in each:
+                final.update(zip(record.places or [], record.values, strict=False))
+            merged[key] = each[-1]._replace(places=list(final), values=list(final.values()))
         else:
             stack = [x for record in each for x in record.values]
             merged[key] = each[-1]._replace(size=[*each[-1].size, len(each)], values=stack)
@@ -86,7 +69,7 @@ def pair(
         starts: the positions of the records that start a pass of a loop. Each may take a later
             step that it agrees with, since an edited loop may skip passes or run backward.
     """
-    scale: dict[tuple[int, str], float] = defaultdict(float)
+    scale: dict[Key, float] = defaultdict(float)
     for record in records:
         key = record.line, record.name
         scale[key] = max(scale[key], largest(record))
@@ -103,19 +86,19 @@ class _Pairing:
 
     def __init__(self, run: PortRun, rtol: float) -> None:
         self.steps, self.exceptions, self.rtol = run.steps, run.exceptions, rtol
-        self.unpaired: dict[tuple[int, str], list[int]] = defaultdict(list)
+        self.unpaired: dict[Key, list[int]] = defaultdict(list)
         """The positions of each line's steps, for each of its variables."""
         for position, step in enumerate(run.steps):
             for line in step.tag.cites:
                 self.unpaired[line, step.name].append(position)
         self.here = 0
         """The position of the last step that agreed with its record."""
-        self.latest: dict[tuple[int, str], int] = {}
+        self.latest: dict[Key, int] = {}
         """The position of the step that each line and variable was last paired with."""
-        self.filling: dict[tuple[int, str], tuple[int, set[Entry]]] = {}
+        self.filling: dict[Key, tuple[int, set[Entry]]] = {}
         """A step that assigned a whole array, and the entries that a loop has filled since."""
 
-    def add(self, record: Record, scale: float, free: bool) -> Pair:
+    def add(self, record: Record, scale: float, starts_a_pass: bool) -> Pair:
         key = record.line, root(record.name)
         exception = self.exceptions.get(record.line, "")
 
@@ -132,7 +115,7 @@ class _Pairing:
 
         # One whole number, such as a count, could agree with a later step by chance.
         is_count = record.places is None and len(record.values) == 1 and record.values[0] % 1 == 0
-        looks_ahead = (free and not is_count) or self._is_vectorised(record, key)
+        looks_ahead = (starts_a_pass and not is_count) or self._is_vectorised(record, key)
         candidates = self._candidates(key, looks_ahead)
         found = next((other for other in map(compared, candidates) if other.agrees), None)
         if found is None:
@@ -146,22 +129,22 @@ class _Pairing:
             self.here = found.step
         return found
 
-    def _is_vectorised(self, record: Record, key: tuple[int, str]) -> bool:
+    def _is_vectorised(self, record: Record, key: Key) -> bool:
         """Whether the record is of a whole array that the port fills in a loop."""
         waiting = self.unpaired[key]
         return record.places is None and bool(waiting) and not self.steps[waiting[0]].tag.whole
 
-    def _candidates(self, key: tuple[int, str], free: bool) -> list[int]:
+    def _candidates(self, key: Key, looks_ahead: bool) -> list[int]:
         """The steps to try, the likeliest first: the next one, and those that were passed over."""
         waiting = self.unpaired[key]
         split = bisect_left(waiting, self.here)
         behind = waiting[max(split - NEAREST, 0) : split]
-        ahead = waiting[split : split + (NEAREST if free else 1)]
+        ahead = waiting[split : split + (NEAREST if looks_ahead else 1)]
         if behind and ahead and ahead[0] - self.here <= self.here - behind[-1]:
             return ahead + behind
         return behind + ahead
 
-    def _take(self, position: int, record: Record, key: tuple[int, str]) -> None:
+    def _take(self, position: int, record: Record, key: Key) -> None:
         step, self.latest[key] = self.steps[position], position
         for line in step.tag.cites:
             self.unpaired[line, step.name].remove(position)

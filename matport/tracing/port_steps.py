@@ -21,7 +21,7 @@ MOST_STEPS = 120_000
 PROBES = (0.5, 3, 20)
 """A function is compared by its values at these points, as in matport_note.m."""
 SMALL_ENTRY_SLACK = 1e6
-"""In an array with no negative entry, each is also held to this many times rtol of its own size."""
+"""In an array without negative entries, none may err by over this many rtol of its own size."""
 UNDERFLOW = 1e-290
 """Numbers below this have lost their digits."""
 
@@ -42,13 +42,16 @@ class PortRun(NamedTuple):
     source: str
     """The text of the port's module."""
     steps: list[PortStep]
-    error: str
-    """The port's message, if it stopped."""
 
     @property
     def exceptions(self) -> dict[int, str]:
         """The lines whose values the port holds in another form, each with its reason."""
         return listed(self.source, "Differs")
+
+    @property
+    def at_once(self) -> dict[int, str]:
+        """The lines of loops whose passes the port makes in one statement, each with its reason."""
+        return listed(self.source, "At once")
 
 
 class _Enough(Exception):
@@ -56,9 +59,9 @@ class _Enough(Exception):
 
 
 def run_port(call: Callable[[], object]) -> PortRun:
-    """Make a call of a port, and keep its own steps. Those of the ports that it calls are not."""
+    """Make a call of a port, and keep its steps up to any error. Its helpers' are left out."""
     steps: list[PortStep] = []
-    source = error = ""
+    source = ""
 
     def keep(event: Event) -> None:
         nonlocal source
@@ -73,12 +76,9 @@ def run_port(call: Callable[[], object]) -> PortRun:
         if len(steps) > MOST_STEPS:
             raise _Enough
 
-    try:
-        with suppress(_Enough):
-            watch(call, keep)
-    except MatportError as stop:
-        error = str(stop)
-    return PortRun(source, steps, error)
+    with suppress(_Enough, MatportError):
+        watch(call, keep)
+    return PortRun(source, steps)
 
 
 def _frozen(value: Any) -> Any:
@@ -92,6 +92,11 @@ class Mismatch(NamedTuple):
     """The subscript of the entry that differs most, such as `(2,1)`, if there are several."""
     recorded: float | str
     port: float | str
+
+    @property
+    def in_size(self) -> bool:
+        """Whether no numbers could be compared, because the sizes differ or a part is absent."""
+        return isinstance(self.port, str)
 
 
 NO_SUCH_PART = Mismatch("", "assigned", "not assigned")
@@ -119,32 +124,32 @@ def mismatch(
         value = _part_named(value, record.name)
     except (AttributeError, LookupError, TypeError):
         return NO_SUCH_PART
-    theirs, ours = np.array(record.values, float), _assigned_part(value, record)
-    if ours is None:
+    recorded, ported = np.array(record.values, float), _assigned_part(value, record)
+    if ported is None:
         shape = (len(value),) if isinstance(value, list) else np.shape(value)
         return Mismatch("", f"of size {size_text(record.size)}", f"of size {size_text(shape)}")
 
     if exception.startswith("0-based:"):
-        ours = ours + 1
+        ported = ported + 1
     elif exception.startswith("renumbered:"):
-        ours, theirs = _in_order_of_appearance(ours), _in_order_of_appearance(theirs)
+        ported, recorded = _in_order_of_appearance(ported), _in_order_of_appearance(recorded)
     elif exception.startswith("up to sign:"):
-        ours, theirs = np.abs(ours), np.abs(theirs)
+        ported, recorded = np.abs(ported), np.abs(recorded)
     elif exception:
         return None
 
     with np.errstate(all="ignore"):
-        error = np.abs(ours - theirs)
-        error[(ours == theirs) | (np.isnan(ours) & np.isnan(theirs))] = 0
-        allowed = np.full(len(ours), rtol * max(scale, largest(record)))
-        if len(ours) > 1 and (ours >= 0).all() and (theirs >= 0).all():
+        error = np.abs(ported - recorded)
+        error[(ported == recorded) | (np.isnan(ported) & np.isnan(recorded))] = 0
+        allowed = np.full(len(ported), rtol * max(scale, largest(record)))
+        if len(ported) > 1 and (ported >= 0).all() and (recorded >= 0).all():
             # Small weights and memberships count as much as large ones once they are divided by.
-            own = SMALL_ENTRY_SLACK * rtol * np.maximum(ours, theirs) + UNDERFLOW
+            own = SMALL_ENTRY_SLACK * rtol * np.maximum(ported, recorded) + UNDERFLOW
             allowed = np.minimum(allowed, own)
         if (error <= allowed).all():
             return None
         worst = int(np.where(error <= allowed, 0, error).argmax())
-    return Mismatch(_entry(record, worst), float(theirs[worst]), float(ours[worst]))
+    return Mismatch(_entry(record, worst), float(recorded[worst]), float(ported[worst]))
 
 
 def has_room(value: Any, record: Record) -> bool:
@@ -178,9 +183,10 @@ def _assigned_part(value: Any, record: Record) -> Floats | None:
             return _at_places(array, record)
     except (IndexError, TypeError, ValueError):
         return None
-    ours, theirs = ([n for n in size if n != 1] for size in (array.shape, record.size))
-    is_function = not theirs and len(record.values) == len(PROBES)
-    if array.size == len(record.values) and (ours == theirs or is_function or not array.size):
+    recorded_sides = [n for n in record.size if n != 1]
+    same_shape = list(array.squeeze().shape) == recorded_sides
+    is_function = not recorded_sides and len(record.values) == len(PROBES)
+    if array.size == len(record.values) and (same_shape or is_function or not array.size):
         return array.ravel(order="F")
     return None
 

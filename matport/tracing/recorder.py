@@ -49,7 +49,7 @@ class Stop(NamedTuple):
 
 @dataclass
 class _Call:
-    """What is known of a running port."""
+    """A running port: the loops that it is in, their indices, and how its latest `if` went."""
 
     copier: Copier = field(default_factory=Copier)
     loops: list[Tag] = field(default_factory=list)
@@ -104,8 +104,8 @@ class Recorder:
         if getattr(conf, "tol", None) == 0:  # then EM cannot stop early
             self._budget.foresee(self._passes, event.names["conf"].iter_em - 1)
         self._passes += 1
-        counted = event.tag.kind == "for"
-        self._iteration = call.indices[event.tag.targets[0]] if counted else self._passes
+        has_index = event.tag.kind == "for"
+        self._iteration = call.indices[event.tag.targets[0]] if has_index else self._passes
 
 
 @cache
@@ -122,7 +122,7 @@ def _follow_loops(call: _Call, event: Event) -> None:
     begins_a_pass = tag.kind in ("for", "while") and event.entered
     if len(loops) == len(call.loops) and not begins_a_pass:
         return
-    # Earlier steps keep the old dict.
+    # This must be a new dict, because earlier steps hold the old one.
     call.indices = {name: call.indices[name] for loop in loops for name in loop.targets}
     if begins_a_pass:
         loops.append(tag)
@@ -135,6 +135,7 @@ def _follow_loops(call: _Call, event: Event) -> None:
 def _line(tag: Tag, call: _Call) -> int:
     """The line of the original that has run, where a tag cites several."""
     first, last = tag.cites[0], tag.cites[-1]
-    if last - first < len(tag.cites):  # m:99-100 is a loop's head and its one assignment
+    is_one_span = last - first < len(tag.cites)
+    if is_one_span:  # m:99-100 is a loop's head and its one assignment
         return last
     return first if call.took_the_if else last  # m:105,127 is in both branches of an `if`

@@ -1,9 +1,8 @@
 """What a run of an instrumented .m file did: its notes, and the assignments among them."""
 
-import json
 import math
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ import numpy as np
 
 from matport.tracing.mblocks import Site
 
-STORED_DIGITS = 14
+HEADER = 5
+"""A note starts with its statement's number and the lengths of a name, size, places and values."""
 
 Entry = tuple[int, int, int]
 """A row, a column and a page, each from 0."""
@@ -40,7 +40,7 @@ class Record(NamedTuple):
 
 
 class Note(NamedTuple):
-    """One thing that a statement did. With neither of the last two, it was about to run."""
+    """One thing that a statement did. If not `entered` and without `record`, it is about to run."""
 
     site: Site
     entered: bool
@@ -49,8 +49,9 @@ class Note(NamedTuple):
     """What it assigned. For a pass of a `for` loop, that is the loop's index."""
 
     @property
-    def assigns(self) -> bool:
-        return self.record is not None and not self.entered
+    def assignment(self) -> Record | None:
+        """The record, unless it is only a loop's index."""
+        return None if self.entered else self.record
 
 
 def read_notes(path: Path, sites: Sequence[Site]) -> list[Note]:
@@ -58,11 +59,11 @@ def read_notes(path: Path, sites: Sequence[Site]) -> list[Note]:
     data = path.read_bytes()
     numbers = np.frombuffer(data, "<f8", len(data) // 8)
     notes, position = [], 0
-    while position + 5 <= len(numbers):
-        number, *lengths = map(int, numbers[position : position + 5])
-        position += 5
+    while position + HEADER <= len(numbers):
+        number, *lengths = map(int, numbers[position : position + HEADER])
+        position += HEADER
         parts = []
-        for length in lengths:
+        for length in lengths:  # the length of the places is negative if there are none
             parts.append(numbers[position : position + max(length, 0)])
             position += max(length, 0)
         if position > len(numbers):  # the program was stopped while it wrote this one
@@ -78,22 +79,5 @@ def read_notes(path: Path, sites: Sequence[Site]) -> list[Note]:
                 places=array("q", places.tobytes()) if lengths[2] >= 0 else None,
                 values=array("d", parts[3].astype(float).tobytes()),
             )
-        notes.append(Note(site, number < 0, record))
+        notes.append(Note(site, entered=number < 0, record=record))
     return notes
-
-
-def save_records(path: Path, records: Iterable[Record]) -> None:
-    """Write one line of JSON for each record."""
-    with path.open("w") as file:
-        for record in records:
-            short = record._replace(values=[_shortened(value) for value in record.values])
-            print(json.dumps(short, separators=(",", ":"), default=list), file=file)
-
-
-def load_records(path: Path) -> list[Record]:
-    return [Record(*json.loads(line)) for line in path.read_text().splitlines()]
-
-
-def _shortened(value: float) -> float:
-    rounded = float(f"{value:.{STORED_DIGITS}g}")
-    return int(rounded) if rounded.is_integer() and abs(rounded) < 10**STORED_DIGITS else rounded

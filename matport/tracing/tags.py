@@ -6,10 +6,14 @@ import re
 import tokenize
 from typing import NamedTuple
 
+from matport.tracing.mfile import root
+
 KINDS = {ast.If: "if", ast.For: "for", ast.While: "while", ast.FunctionDef: "function"}
 
 
 class Tag(NamedTuple):
+    """A `# m:12` comment, and the statement of the port that it stands beside."""
+
     line: int
     """Where the tag is in the port."""
     statement: range
@@ -77,7 +81,7 @@ def _tag(line: int, citation: str, statement: ast.stmt) -> Tag:
         _head(statement),
         expand(citation),
         kind="for" if parfor else KINDS.get(type(statement), ""),
-        assigns={re.split(r"\W", target)[0] for target in targets} - {"_"},
+        assigns={root(target) for target in targets} - {"_"},
         whole=not any(target.endswith("]") for target in targets),
         targets=[target for target in targets if target != "_"] + _indices(statement),
         body=_body(statement),

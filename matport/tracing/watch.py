@@ -108,7 +108,9 @@ class _Watcher:
             return self.on_callback_event
         port = port_of(frame)
         head = port.tag_at.get(frame.f_code.co_firstlineno) if port else None
-        if port is None or head is None or head.assigns:  # the last is a function such as fun_f
+        if (
+            port is None or head is None or head.assigns
+        ):  # a head that assigns is a local, like fun_f
             return None
         if not head.parfor:
             self.depth += 1
@@ -120,7 +122,7 @@ class _Watcher:
 
 
 class _Follower:
-    """Python says when a line is about to run, which is when the one before has finished."""
+    """Reports a frame's statements. One has finished when Python announces the next line."""
 
     def __init__(self, watcher: _Watcher, port: PortSource, head: Tag) -> None:
         self.watcher, self.port, self.head = watcher, port, head

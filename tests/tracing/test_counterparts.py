@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from support import traces
 
 from matport.tracing import mblocks
 from matport.tracing.counterparts import counterparts
-from matport.tracing.pairing import departures
 from matport.tracing.port_steps import mismatch, run_port
-from matport.tracing.records import Record, load_records, save_records
+from matport.tracing.records import Record
 from matport.tracing.watch import edited_port
 
 PORT = '''"""Scaled squares: a port of toy/squares.m."""
@@ -61,7 +61,7 @@ def test_statements_are_paired_across_added_lines_and_a_renaming():
 )
 def test_a_record_too_many_too_few_or_wrong_is_a_departure(records, fault):
     run = run_port(lambda: edited_port(PORT)["squares"](np.array([1.0, 3])))
-    assert departures(records, run) == ([fault] if fault else [])
+    assert traces.run_departures(records, run) == ([fault] if fault else [])
 
 
 def test_a_floor_under_tiny_entries_is_seen_beside_large_ones():
@@ -71,5 +71,5 @@ def test_a_floor_under_tiny_entries_is_seen_beside_large_ones():
 
 
 def test_records_are_stored_to_14_digits(tmp_path):
-    save_records(tmp_path / "a", [Record(1, "x", [1, 3], None, [1 / 3, 2.0, -np.inf])])
-    assert load_records(tmp_path / "a")[0].values == [0.33333333333333, 2, -np.inf]
+    traces.save(tmp_path / "a", [Record(1, "x", [1, 3], None, [1 / 3, 2.0, -np.inf])])
+    assert traces.load(tmp_path / "a")[0].values == [0.33333333333333, 2, -np.inf]

@@ -127,7 +127,7 @@ def test_an_instrumented_copy_computes_the_same_and_notes_each_assignment(tmp_pa
     printf('%d ', awkward(3)); matport_note('stop');
     """
     assert octave.run(script, folder=str(tmp_path)) == "1 2 7 3 6 0 3 2 8 "
-    records = [note.record for note in read_notes(tmp_path / "notes", sites) if note.assigns]
+    records = [note.record for note in read_notes(tmp_path / "notes", sites) if note.assignment]
     for expected in (
         (6, "out", [1, 3], None, [1, 2, 3]),
         (7, "out", [1, 3], None, [1, 2, 7]),

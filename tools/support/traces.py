@@ -1,5 +1,6 @@
 """Traces: the value that an original assigns at each of its lines, recorded in Octave."""
 
+import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,16 +11,35 @@ import numpy as np
 from matport.regression.cases import PORTS, Case, Port, replay
 from matport.regression.jobs import Job, result
 from matport.regression.suite import Call
-from matport.tracing import mblocks, mfile, pairing
+from matport.tracing import mblocks, mfile
 from matport.tracing.instrument import instrumented
-from matport.tracing.port_steps import run_port
-from matport.tracing.records import Record, load_records, read_notes, save_records
+from matport.tracing.pairing import merged_passes, pair
+from matport.tracing.port_steps import PortRun, run_port
+from matport.tracing.records import Record, read_notes
+from matport.tracing.tags import listed
 from matport.tracing.watch import edited_port
 from support import octave
 from support.originals import GOLDEN
 
 TRACES = GOLDEN / "traces"
-load = load_records
+STORED_DIGITS = 14
+
+
+def save(path: Path, records: list[Record]) -> None:
+    """Write one line of JSON for each record."""
+    with path.open("w") as file:
+        for record in records:
+            short = record._replace(values=[_shortened(value) for value in record.values])
+            print(json.dumps(short, separators=(",", ":"), default=list), file=file)
+
+
+def load(path: Path) -> list[Record]:
+    return [Record(*json.loads(line)) for line in path.read_text().splitlines()]
+
+
+def _shortened(value: float) -> float:
+    rounded = float(f"{value:.{STORED_DIGITS}g}")
+    return int(rounded) if rounded.is_integer() and abs(rounded) < 10**STORED_DIGITS else rounded
 
 
 def stored(fn: str) -> dict[str, list[Record]]:
@@ -39,7 +59,29 @@ def departures(source: str, case: Case, records: list[Record], rtol: float = 1e-
     """How the port with this source departs from the records of the case, if at all."""
     function = edited_port(source)[PORTS[case.fn].name.rpartition(".")[2]]
     with mock.patch.object(Port, "function", staticmethod(function)):
-        return pairing.departures(records, run_port(lambda: replay(case)), rtol)
+        return run_departures(records, run_port(lambda: replay(case)), rtol)
+
+
+def run_departures(records: list[Record], run: PortRun, rtol: float = 1e-9) -> list[str]:
+    """Every way in which a port's run differs from its unedited original's records."""
+    omitted = listed(run.source, "Omitted")
+    records = [record for record in records if record.line not in omitted]
+    records = list(merged_passes(dict(enumerate(records)), run.at_once).values())
+    pairs = pair(records, run, rtol)
+
+    faults = []
+    for record, (step, wrong) in zip(records, pairs, strict=True):
+        if step is None:
+            faults.append(f"m:{record.line}: the port does not assign {record.name} here")
+        elif wrong:
+            entry = record.name + wrong.entry
+            faults.append(f"m:{record.line}: {entry} is {wrong.port}, not {wrong.recorded}")
+    paired = {step for step, _ in pairs}
+    return faults + [
+        f"m:{step.tag.cites[0]}: the original does not assign {step.name} here"
+        for position, step in enumerate(run.steps)
+        if step.name and position not in paired
+    ]
 
 
 def record(calls: list[Call], originals: Path, folder: Path) -> list[str]:
@@ -56,8 +98,8 @@ def record(calls: list[Call], originals: Path, folder: Path) -> list[str]:
         for job, path in zip(jobs, octave.make_calls(jobs, work, folder), strict=True):
             notes = read_notes(result(work, job.name, ".notes"), sites[job.call.fn])
             unreached -= {_line(note.site) for note in notes}
-            records = [note.record for note in notes if note.record and not note.entered]
-            save_records(path.with_suffix(".jsonl"), records)
+            records = [note.assignment for note in notes if note.assignment]
+            save(path.with_suffix(".jsonl"), records)
     return sorted(unreached)
 
 

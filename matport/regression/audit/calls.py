@@ -24,14 +24,14 @@ LEFT_OUT = {
     "GMM_EM-no_step",
 }
 LAST = {"SMM_EM-no_iteration_limit", "getThetaFromEta-no_root"}
-"""An edit may well make these endless, and a function's later calls are then not made."""
+"""These come last, because an edit may make them endless, which cancels the calls after them."""
 
 
 def calls_by_function() -> dict[str, list[Call]]:
     """The suite's calls and the wide ones, by their original's name."""
     calls = defaultdict(list)
     named = {f"{call.fn}-{call.name}": call for call in [*suite.calls(), *wide_calls()]}
-    for name in sorted(named, key=lambda name: name in LAST):
+    for name in sorted(named, key=lambda name: name in LAST):  # the others keep their order
         if name not in LEFT_OUT:
             calls[named[name].fn].append(named[name])
     return calls

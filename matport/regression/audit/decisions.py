@@ -26,20 +26,23 @@ class Decision(NamedTuple):
 
 
 class InCopy(NamedTuple):
+    """What the copy did on its way to its next paired assignment."""
+
     decisions: list[Decision]
     jump: Site | None
-    """The first `break`, `continue` or `return` among them."""
+    """The first `break`, `continue` or `return` on the way."""
     assignment: Site | None
-    """The paired assignment that follows them."""
 
 
 class InPort(NamedTuple):
+    """What the port did on its way to the next assignment that the copy has a statement for."""
+
     decisions: list[Decision]
-    """Those that the copy has a statement for."""
+    """Only the decisions that the copy has a statement for."""
     lacking: list[int]
-    """The lines of the conditions that the copy has none for."""
+    """The lines of the conditions that the copy lacks."""
     assignment: Site | None
-    """The copy's statement for the assignment that follows them."""
+    """The copy's statement for that assignment."""
 
 
 def wrong_turn(story: Story, time: int) -> Cause | None:
@@ -47,11 +50,12 @@ def wrong_turn(story: Story, time: int) -> Cause | None:
     copy, port = _in_copy(story, time), _in_port(story, time)
     shared = [decision for decision in copy.decisions if decision.line]
     pairs = zip_longest(shared, port.decisions)
+    # The first pair of decisions that differ: the copy's (ours) and the port's (theirs).
     ours, theirs = next((pair for pair in pairs if not _same(*pair)), (None, None))
 
     if ours and theirs and ours.site is theirs.site and ours.site.word in CONDITIONS:
-        outcomes = Mismatch("", _truth(ours.entered), _truth(theirs.entered))
-        return Cause(time + 1, CONDITION, ours.site, ours.line, None, outcomes)
+        outcomes = Mismatch("", str(ours.entered).lower(), str(theirs.entered).lower())
+        return Cause(time + 1, CONDITION, ours.site, ours.line, mismatch=outcomes)
     if story.case.error and copy.assignment is None and ours is None:
         return None  # it made the port's decisions until it stopped with an error
     if added := _added(copy, port):
@@ -69,7 +73,9 @@ def wrong_turn(story: Story, time: int) -> Cause | None:
 
 
 def _same(ours: Decision | None, theirs: Decision | None) -> bool:
-    if ours is None or theirs is None or ours[:3] != theirs[:3]:
+    if ours is None or theirs is None:
+        return False
+    if (ours.site, ours.line, ours.entered) != (theirs.site, theirs.line, theirs.entered):
         return False
     if ours.position is None or theirs.position is None:
         return True
@@ -91,7 +97,7 @@ def _added(copy: InCopy, port: InPort) -> Site | None:
 
 def statement_before(story: Story, line: int) -> Site:
     """The copy's statement for the last of the original's lines before this one."""
-    earlier = [key for key in story.site_of if key[0] < line]
+    earlier = [(number, name) for number, name in story.site_of if number < line]
     return story.site_of[max(earlier)] if earlier else story.main
 
 
@@ -118,9 +124,8 @@ def _in_copy(story: Story, time: int) -> InCopy:
 
 
 def _in_port(story: Story, time: int) -> InPort:
-    step = story.pairs[time].step if time >= 0 else None
     found = InPort([], [], None)
-    for position in range(0 if step is None else step + 1, len(story.run.steps)):
+    for position in range(story.step_after(time), len(story.run.steps)):
         tag, name, index, entered = story.run.steps[position]
         site = story.site_for(position)
         if site and name:
@@ -130,7 +135,3 @@ def _in_port(story: Story, time: int) -> InPort:
         elif tag.kind == "if":
             found.lacking.append(tag.cites[0])
     return found
-
-
-def _truth(value: bool) -> str:
-    return "true" if value else "false"

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from matport.regression.audit.cause import Cause, earliest
+from matport.regression.audit.story import Variable
 from matport.tracing.mblocks import Site, signature
 from matport.tracing.mfile import names_in, root
 from matport.tracing.records import Entry, Note, Record
 
 MOST_PER_CAUSE = 50
-"""A run that has gone wrong for good would otherwise give a variable thousands for one cause."""
-
-Variable = tuple[Site | None, str]
-"""The first line of a function, and the name of a variable in it."""
+"""The most doubts about one variable with one cause. A long, wrong run would add thousands."""
 
 
 @dataclass
@@ -31,8 +29,8 @@ class Doubt:
     """Its entries that are still wrong, once some of the variable has been assigned again."""
 
     def survives(self, record: Record) -> bool:
-        """Take note of a new assignment to the variable. Returns whether some of this is left."""
-        if record.places is None:
+        """Take note of a new assignment to the variable. Returns whether a part stays wrong."""
+        if record.places is None:  # it replaces a whole variable, with all its fields and cells
             parts = f"{record.name}.", f"{record.name}{{"
             return self.name != record.name and not self.name.startswith(parts)
         if record.name != self.name:
@@ -69,7 +67,7 @@ class Doubts:
             self.returned = None
         while (left := self.running[-1].function) is not function:
             self.running.pop()
-            results = signature(left.statement)[1] if left else []
+            results = signature(left.statement).outputs if left else []
             self.returned = earliest(self.returned, self.cause_of(left, results))
         self.running[-1] = note.site
 
@@ -79,7 +77,7 @@ class Doubts:
         for variable in [variable for variable in self.of if variable[0] is function]:
             del self.of[variable]
         if function and cause:
-            for name in signature(function.statement)[0]:
+            for name in signature(function.statement).inputs:
                 self.add((function, name), Doubt(cause, name, whole=False))
 
     def assign(self, function: Site | None, record: Record, cause: Cause | None) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from matport.regression.audit.cause import ADDED, CHANGED, CONDITION, ERROR, LOOP, MISSING, Cause
 from matport.regression.audit.doubts import reads
@@ -31,26 +32,32 @@ GROWTH = 1000
 """How much a difference may grow between its statement and the outputs, and still be seen."""
 
 
+class _Finding(NamedTuple):
+    cause: Cause
+    story: Story
+    outcome: Outcome
+
+
 def with_place(
     report: FunctionReport, work: Path, subject: Subject, outcomes: Sequence[Outcome]
 ) -> tuple[FunctionReport, set[str]]:
-    """The report with the statement that most of these calls blame, and the names that it uses.
+    """Add to the report the statement that most of these calls blame.
 
-    Those include the name of the function that it stands in.
+    Also returns the names that the statement uses, and the name of the function that it is in.
     """
     sources = sources_of(work, subject)
     sites = sites_of(sources)
-    found = []
+    found: list[_Finding] = []
     for outcome in outcomes:
         story = _story(work, subject, sites, outcome)
         if story and (cause := _cause(story, outcome)):
-            found.append((cause, story, outcome))
+            found.append(_Finding(cause, story, outcome))
     if not found:
         return _where_it_quit(report, work, subject, sites, outcomes[0]), set()
     # A run that was cut short cannot show which of its departures reach the outputs.
-    found = [entry for entry in found if entry[1].case.error_id != CUT_SHORT] or found
-    votes = Counter(cause.site for cause, _, _ in found)
-    cause, story, outcome = max(found, key=lambda entry: votes[entry[0].site])
+    found = [each for each in found if each.story.case.error_id != CUT_SHORT] or found
+    votes = Counter(each.cause.site for each in found)
+    cause, story, outcome = max(found, key=lambda each: votes[each.cause.site])
 
     site = cause.site
     line, text = site.statement.line, site.statement.text
@@ -110,8 +117,12 @@ def _story(work: Path, subject: Subject, sites: list[Site], outcome: Outcome) ->
         return None
     if not notes:
         return None
-    rtol = min(max(outcome.worst.relative / GROWTH, FINEST_RTOL), RTOL) if outcome.worst else RTOL
-    return Story(case, sites, notes, SINGLE_RTOL if subject.fn.startswith("SRFunc") else rtol)
+    rtol = RTOL
+    if subject.fn.startswith("SRFunc"):
+        rtol = SINGLE_RTOL
+    elif outcome.worst:  # a small difference in the outputs is looked for more closely
+        rtol = min(max(outcome.worst.relative / GROWTH, FINEST_RTOL), RTOL)
+    return Story(case, sites, notes, rtol)
 
 
 def _cause(story: Story, outcome: Outcome) -> Cause | None:
@@ -150,8 +161,9 @@ def _last_assignment(story: Story, outcome: Outcome) -> Cause | None:
     """If every value agreed, the output differs in its form, as a row does from a column."""
     if not outcome.worst or story.case.error:
         return None
+    # The path of the output that differs, with the copy's name for it in place of the original's.
     path = outcome.worst.path
-    names = mblocks.signature(story.main.statement)[1]
+    names = mblocks.signature(story.main.statement).outputs
     name = dict(zip(PORTS[story.case.fn].outputs, names, strict=False)).get(root(path), "")
     path = name + path.removeprefix(root(path))
     for time, note in reversed(list(enumerate(story.notes))):
@@ -169,8 +181,8 @@ def _gap(story: Story, cause: Cause, source: str) -> tuple[int, str]:
     end = before.statement.end
     paired = [site.statement for site, _ in story.counterparts if site.file == before.file]
     later = [statement.line for statement in paired if statement.start > end]
-    start = source.count("\n", 0, end) + 2
-    between = range(start, min(later, default=len(lines)) + 1)
+    last_line = source.count("\n", 0, end) + 1
+    between = range(last_line + 1, min(later, default=len(lines)) + 1)
     text = {number: lines[number - 1].strip() for number in between}
 
     like_it = rf"[%#].*\b{cause.variable}\b.*=.*;" if cause.variable else r"[%#]+\s*if\b"
@@ -186,20 +198,24 @@ def _gap(story: Story, cause: Cause, source: str) -> tuple[int, str]:
 
 
 def _own_variables(story: Story, cause: Cause) -> list[str]:
-    """What the blamed statement reads that could not be compared. The edit may be in those."""
-    compared = _variables(story) | set(mblocks.signature(story.main.statement)[0])
+    """The variables that the blamed statement reads and the port lacks. One may hold the edit."""
+    compared = _variables(story) | set(mblocks.signature(story.main.statement).inputs)
     wanted = names_in(reads(cause.site)) - compared
     lines = {
         name: note.site.statement.line
         for note in story.notes[: cause.time + 1]
-        if note.record and note.assigns and (name := root(note.record.name)) in wanted
+        if note.assignment and (name := root(note.assignment.name)) in wanted
         if note.site.function is cause.site.function and note.site is not cause.site
     }
     return [f"{name} (line {line})" for name, line in lines.items()]
 
 
 def original_line(fn: str, line: int | None) -> int | None:
-    """SRFunc_MMPM_G.m shares its port with SRFunc_MMPM_S.m, whose line numbers the port has."""
+    """The line in `fn` for a line that its port cites.
+
+    They differ only for SRFunc_MMPM_G.m, whose port is shared with SRFunc_MMPM_S.m and cites that
+    file. From line 10 on, the same statements stand one or two lines lower in SRFunc_MMPM_G.m.
+    """
     if fn != "SRFunc_MMPM_G" or line is None or line <= 9:
         return line
     return line + 2 if 11 <= line <= 24 else line + 1

@@ -3,15 +3,15 @@
 from typing import Any
 
 from matport.regression.audit.cause import ADDED, CHANGED, Cause, earliest
-from matport.regression.audit.doubts import Variable, reads
-from matport.regression.audit.story import Story
+from matport.regression.audit.doubts import reads
+from matport.regression.audit.story import Story, Variable
 from matport.regression.tolerances import RTOL
 from matport.tracing.mblocks import Site, signature
 from matport.tracing.mfile import names_in
 from matport.tracing.port_steps import Mismatch, mismatch
 
 FINEST_RTOL = 1e-12
-"""About what a port and its original differ by."""
+"""The tightest tolerance to use. Rounding makes a port and its original differ by about this."""
 SOLVER_OPTIONS = {("SMM_EM", "options"): 8}
 """Variables that a port omits because the original puts no number in them, with their lines."""
 
@@ -22,13 +22,13 @@ class Latest:
     def __init__(self, story: Story) -> None:
         self.story = story
         self.time: dict[Variable, int] = {}
-        """When the copy last assigned it."""
-        inputs = signature(story.main.statement)[0]
+        """When the copy last assigned each variable."""
+        inputs = signature(story.main.statement).inputs
         self.in_port: dict[Variable, tuple[Any, int | None]] = {
             (story.main, name): (value, None)
             for name, value in zip(inputs, story.case.inputs, strict=False)
         }
-        """What it holds in the port, and the line that put it there."""
+        """What each variable holds in the port, and the line that put it there."""
 
     def holds(self, variable: Variable, step: int) -> bool:
         """Whether a variable already has a step's value, as when two statements were made one."""
@@ -41,8 +41,8 @@ class Latest:
     def overlooked(self, site: Site, step: int, wrong: Mismatch) -> Cause | None:
         """A fault in one of the variables that a statement reads, though each had seemed right.
 
-        One may have agreed with an earlier pass of the port's, as a running total can. Or it may
-        differ by less than the tolerance, which is enough to turn a flag such as chol's.
+        A variable may have agreed with the wrong pass of the port's loop, as a running total can.
+        Or it may differ by less than the tolerance, which is enough to turn a flag such as chol's.
         """
         is_flag = all(isinstance(x, float) and x.is_integer() for x in (wrong.recorded, wrong.port))
         in_double = self.story.rtol <= RTOL
@@ -59,11 +59,11 @@ class Latest:
         if record.values and (line := SOLVER_OPTIONS.get((story.case.fn, variable[1]))):
             return Cause(time, CHANGED, site, line, record.name)
         _, line = self.in_port.get(variable, (None, None))
-        theirs = story.latest_before(step, variable)
-        if theirs is None or line not in theirs.tag.cites or line in story.run.exceptions:
+        in_port = story.latest_before(step, variable)
+        if in_port is None or line not in in_port.tag.cites or line in story.run.exceptions:
             return None
-        wrong = mismatch(record, theirs.value, rtol)
-        if wrong is None or isinstance(wrong.port, str):  # another size proves nothing here
+        wrong = mismatch(record, in_port.value, rtol)
+        if wrong is None or wrong.in_size:  # another size proves nothing here
             return None
         kind = CHANGED if story.counterpart(note) else ADDED
         return Cause(time, kind, site, line, record.name, wrong)

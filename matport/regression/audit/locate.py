@@ -18,11 +18,10 @@ from matport.regression.audit.latest import Latest
 from matport.regression.audit.outcomes import undefined_name
 from matport.regression.audit.story import Story
 from matport.regression.cases import PORTS
-from matport.tracing.mblocks import CONDITIONS, LOOPS, Site, signature
+from matport.tracing.mblocks import CONDITIONS, Site, signature
 from matport.tracing.mfile import root
 from matport.tracing.port_steps import NO_SUCH_PART, mismatch
 from matport.tracing.records import Note, Record
-from matport.tracing.tags import listed
 
 CUT_SHORT = "matport:cutShort"
 """The error with which matport_note.m ends a very long run."""
@@ -34,22 +33,26 @@ def locate(story: Story) -> Cause | None:
 
 
 class _Follower:
+    """Goes through the copy's notes in order, and keeps the doubts up to date."""
+
     def __init__(self, story: Story) -> None:
         self.story, self.doubts = story, Doubts(story.main)
         self.latest = Latest(story)
         self.merged: Cause | None = None
         """A missing statement that would have changed no number. It may have been a transpose."""
         self.last_paired = -1
+        """The time of the latest assignment so far that was paired with a step."""
         self.wrong_turn = cache(self._wrong_turn)
 
     def blame(self) -> Cause | None:
         story = self.story
         stopped = story.case.error is not None
-        last_paired = max(story.pairs, default=-1)
+        final_pair = max(story.pairs, default=-1)
         for time in range(-1, len(story.notes)):
             if time >= 0:
                 self._follow(time, story.notes[time])
-            if not (stopped and time == last_paired):  # then the rest was missed because it stopped
+            # A copy that stopped with an error missed all the port's later steps for that reason.
+            if not (stopped and time == final_pair):
                 for step in story.missed.get(time, []):
                     self._miss(time, step)
             if time in story.half_filled:
@@ -59,14 +62,14 @@ class _Follower:
             return self.doubts.earliest()
         if stopped:
             return self._why_stopped()
-        outputs = signature(story.main.statement)[1][: len(PORTS[story.case.fn].outputs)]
+        outputs = signature(story.main.statement).outputs[: len(PORTS[story.case.fn].outputs)]
         return self.doubts.cause_of(story.main, outputs) or self.merged
 
     def _follow(self, time: int, note: Note) -> None:
         self.doubts.reach(note)
-        if not note.record or not note.assigns:
+        site, record = note.site, note.assignment
+        if record is None:
             return
-        site, record = note.site, note.record
         variable = site.function, root(record.name)
         inherited = earliest(self.doubts.read_by(site), self.doubts.returned)
         found = self.story.pairs.get(time)
@@ -94,13 +97,13 @@ class _Follower:
             return turn
         counterpart = story.counterpart(note)
         assert counterpart and note.record
-        loops = [head for head in note.site.within if head.word in LOOPS]
-        stacked = counterpart.line in listed(story.run.source, "At once")
-        if loops and stacked and wrong and isinstance(wrong.port, str):  # the stack's size differs
+        # The passes of such a line were stacked, so another size means another number of passes.
+        loops = note.site.loops
+        if loops and counterpart.line in story.run.at_once and wrong and wrong.in_size:
             return Cause(time, LOOP, loops[-1], story.line_of_unpaired(loops[-1]))
         if step is not None and wrong and (cause := self.latest.overlooked(note.site, step, wrong)):
             return cause
-        time = self._inside_own_function(time)
+        time = self._first_computed(time)
         site, record = story.notes[time].site, story.notes[time].record or note.record
         wrong = wrong or NO_SUCH_PART
         return Cause(time, CHANGED, site, counterpart.line, record.name, wrong)
@@ -108,50 +111,55 @@ class _Follower:
     def _skips_steps(self, step: int) -> bool:
         """Whether the port made other assignments first, which the copy has and never made."""
         story = self.story
-        previous = story.pairs[self.last_paired].step if self.last_paired >= 0 else None
-        between = range(0 if previous is None else previous + 1, step)
+        between = range(story.step_after(self.last_paired), step)
         return any(story.run.steps[other].name and story.site_for(other) for other in between)
 
-    def _inside_own_function(self, time: int) -> int:
-        """If an assignment only takes the result of the user's function, when that went wrong."""
-        notes, record = self.story.notes, self.story.notes[time].record
-        start = time
-        while notes[start].site is not notes[time].site or notes[start].record:
-            start -= 1
-        inside = [
-            (earlier, note.record)
-            for earlier, note in enumerate(notes[start:time], start)
-            if note.record and note.assigns and note.site is not notes[time].site
-        ]
+    def _first_computed(self, time: int) -> int:
+        """When the values that are assigned at `time` were first computed.
+
+        That is earlier than `time` if the statement only takes the result of a user's function.
+        """
+        notes = self.story.notes
+        site, _, record = notes[time]
         assert record
-        same = [t for t, other in inside if np.array_equal(other.values, record.values, True)]
-        return same[0] if same else time
+        start = time  # go back to the note that the statement was about to run
+        while notes[start].site is not site or notes[start].record:
+            start -= 1
+        for earlier in range(start, time):
+            inner = notes[earlier].assignment
+            if inner is None or notes[earlier].site is site:
+                continue
+            if np.array_equal(inner.values, record.values, equal_nan=True):
+                return earlier
+        return time
 
     def _added(self, time: int, site: Site, record: Record) -> Cause | None:
         """A statement without a counterpart is a cause if it spoils a variable of the port's."""
-        variable = site.function, root(record.name)
-        if variable not in self.latest.in_port or self.story.counterparts.get((site, variable[1])):
+        name = root(record.name)
+        variable = site.function, name
+        if variable not in self.latest.in_port or (site, name) in self.story.counterparts:
             return None
         value, line = self.latest.in_port[variable]
         wrong = mismatch(record, value, self.story.rtol)
         if wrong is None or wrong is NO_SUCH_PART:
             return None
-        time = self._inside_own_function(time)
+        time = self._first_computed(time)
         return Cause(time, ADDED, self.story.notes[time].site, line, record.name, wrong)
 
     def _miss(self, time: int, step: int) -> None:
         """The port has made an assignment that the copy did not."""
         story = self.story
-        tag, variable = story.run.steps[step].tag, story.name_in_copy(step)
+        tag = story.run.steps[step].tag
         line = tag.cites[0]
+        _, name = variable = story.name_in_copy(step)
         cause = self.wrong_turn(time) if story.site_for(step) else None
-        cause = cause or Cause(time + 1, MISSING, statement_before(story, line), line, variable[1])
+        cause = cause or Cause(time + 1, MISSING, statement_before(story, line), line, name)
         target = tag.targets[0].partition("[")[0]  # such as `model_out.df`
-        name = variable[1] + target.removeprefix(root(target))
+        part = name + target.removeprefix(root(target))
         if cause.kind == MISSING and not story.case.error and self.latest.holds(variable, step):
             self.merged = self.merged or cause
         else:
-            self.doubts.add(variable, Doubt(cause, name, whole=tag.whole))
+            self.doubts.add(variable, Doubt(cause, part, whole=tag.whole))
 
     def _miss_passes(self, time: int) -> None:
         """A loop has filled only part of an array that the port assigns at once."""
@@ -180,7 +188,7 @@ class _Follower:
                 break
             self._miss(self.last_paired, step)
         guards = [head for head in site.within[-1:] if head.word in CONDITIONS]
-        # It may also have failed on the size of its target, or on an output that was never set.
+        # The statement may also have failed on its target's size, or on an output that is not set.
         names = [*map(root, site.statement.targets), undefined_name(story.case) or ""]
         inherited = earliest(*map(self.doubts.read_by, [site, *guards]))
         turn = self.wrong_turn(self.last_paired)

@@ -24,7 +24,7 @@ from matport.regression.why import original_stopped, port_stopped
 from matport.runtime.errors import MatportError
 
 ENDLESS, NOT_RUN = "endless", "not run"
-CANNOT_RUN = symptoms.Symptom(
+INVALID_CODE = symptoms.Symptom(
     "MATLAB:(UndefinedFunction|nonExistentField|minrhs|TooMany(In|Out)puts|nomem|scriptNotAFunction"
     "|ErrorRecovery:.*|m_.*|.*[Ll]icense.*)|Octave:(undefined-function|syntax-error)",
     "(?i)parse error|Line: \\d+ Column|undefined|unrecognized|has no member|invalid call to script"
@@ -51,11 +51,12 @@ class Outcome:
 def outcome_of(work: Path, job: Job) -> Outcome:
     """Read a job's result from the work folder, and judge it."""
     call = job.call
-    started, ended, path = (result(work, job.name, end) for end in (".started", ".ended", ".mat"))
+    started, ended = result(work, job.name, ".started"), result(work, job.name, ".ended")
+    path = result(work, job.name, ".mat")
     if not started.exists():
         return Outcome(call, NOT_RUN)
     if not ended.exists():
-        quit_message = started.read_text()
+        quit_message = started.read_text()  # `run_jobs` writes one if the program quit
         return Outcome(call, UNUSABLE if quit_message else ENDLESS, quit_message)
     if not path.exists():
         return Outcome(call, UNUSABLE, ended.read_text("utf-8", "replace"))
@@ -73,7 +74,7 @@ def undefined_name(case: Case) -> str | None:
 
 
 def _judge(call: Call, case: Case) -> Outcome:
-    if case.error and CANNOT_RUN.shown_by(case) and not symptoms.failures_shown(case):
+    if case.error and INVALID_CODE.shown_by(case) and not symptoms.failures_shown(case):
         return Outcome(call, UNUSABLE, case.error, case)
     try:
         outputs = replay(case)
@@ -93,7 +94,7 @@ def _judge(call: Call, case: Case) -> Outcome:
 
 def _compare(call: Call, case: Case, outputs: Struct) -> Outcome:
     rtol = max(RTOL, MARGIN * df_noise(case, outputs))
-    fields = compare(outputs, without_extras(case.outputs, outputs, "", []), rtol=rtol)
+    fields = compare(outputs, without_extras(case.outputs, outputs), rtol=rtol)
     differences = [field for field in fields if field.differs]
     if not differences:
         return Outcome(call, MATCH, "", case)
@@ -105,6 +106,7 @@ def _compare(call: Call, case: Case, outputs: Struct) -> Outcome:
 
 
 def _described(field: Field) -> str:
+    """A difference in the audit's words, in which the port stands for the original."""
     if field.problem:
         problem = field.problem.replace("original", "copy").replace("port", "original")
         return f"{field.path}: {problem}"

@@ -7,6 +7,7 @@ from typing import Any
 
 from matport.regression.audit import cause as kinds
 from matport.regression.verdicts import MATCH, exit_status
+from matport.runtime.wording import number_text
 
 
 @dataclass
@@ -16,11 +17,11 @@ class FunctionReport:
     fn: str
     """The original's name, such as "SMM_EM"."""
     file: str
-    """The file with the statement that departs, which may be a helper's, or else `audited`."""
+    """The file that holds the statement that departs. If none was found, this is `audited`."""
     verdict: str
     """One of "match", "different" and "unusable"."""
     audited: str = ""
-    """The user's copy of `fn`. Both paths are relative to the audited folder."""
+    """The user's copy of `fn`. This and `file` are relative to the audited folder."""
     line: int | None = None
     """The statement's first line in `file`."""
     text: str | None = None
@@ -28,7 +29,7 @@ class FunctionReport:
     kind: str | None = None
     """How it departs: "changed", "added", "missing", "condition", "loop" or "error"."""
     original: str | None = None
-    """The original whose line `original_line` is."""
+    """The original that `original_line` refers to: `fn`, or a helper that `fn` calls."""
     original_line: int | None = None
     """The line that the statement stands for. For an added one, the line whose result it alters."""
     variable: str | None = None
@@ -40,7 +41,7 @@ class FunctionReport:
     iteration: float | None = None
     """The index of the outermost loop around the statement, or the pass of a `while`."""
     loops: str = ""
-    """The same for all the loops, such as "iter = 2, k = 1"."""
+    """The indices of all the loops around the statement, such as "iter = 2, k = 1"."""
     uses: list[str] = field(default_factory=list)
     """The variables that the statement reads and the port has no value for, with their lines."""
     call: str | None = None
@@ -98,8 +99,8 @@ class FunctionReport:
         if self.value is None:
             return ""
         subject = f"{self.variable}{self.entry}" if self.variable else "the condition"
-        ours, theirs = map(_number, (self.value, self.original_value))
-        return f"{subject} is {ours} here and {theirs} in the original"
+        value, original_value = _number(self.value), _number(self.original_value)
+        return f"{subject} is {value} here and {original_value} in the original"
 
 
 @dataclass
@@ -136,9 +137,7 @@ class AuditReport:
 
 
 def _number(value: float | str | None) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    return f"{value:.12g}".replace("nan", "NaN").replace("inf", "Inf")
+    return number_text(value, digits=12) if isinstance(value, float) else str(value)
 
 
 def _printable(text: str) -> str:

@@ -20,8 +20,8 @@ from matport.tracing.programs import find_program
 TIMEOUT = 20.0
 """The seconds that one call may take. The slowest of the suite takes about one."""
 PREPARED_VALUES, LONG_RUN_VALUES = 100_000, 1_500_000
-"""A prepared folder must stay small enough to carry, so it notes only the start of a large call.
-The calls that look for a limit on the iterations need more."""
+"""The most numbers that a call notes in a prepared folder, which must stay small enough to carry.
+The calls named "long_run" look for a limit on the iterations, so they need more."""
 ENDLESS_SECONDS = 3
 """An endless call is noted for this long, which is enough to see which loop it is in."""
 
@@ -119,13 +119,8 @@ def _reported(
     jobs = {subject.number: list(map(subject.job, calls[subject.fn])) for subject in subjects}
     make([job for of_subject in jobs.values() for job in of_subject])
     outcomes = {number: [outcome_of(work, job) for job in jobs[number]] for number in jobs}
-    make(
-        [
-            _traced_job(subject, outcome)
-            for subject in subjects
-            for outcome in to_trace(outcomes[subject.number])
-        ]
-    )
+    witnesses = [(s, outcome) for s in subjects for outcome in to_trace(outcomes[s.number])]
+    make([_traced_job(subject, outcome) for subject, outcome in witnesses])
     reports: dict[int, FunctionReport] = {}
     for subject in subjects:  # a helper comes before its callers
         reports[subject.number] = report_on(work, subject, outcomes[subject.number], reports)

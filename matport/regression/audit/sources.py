@@ -39,9 +39,9 @@ class Copy:
 
 
 def find_copies(path: Path, renamed: Renamed) -> tuple[Path, list[Copy]]:
-    """The folder, and the copies in it. Each comes after those that it calls.
+    """The folder, and the copies in it. Each copy comes after those that it calls.
 
-    If `path` is a file, they are that one and the copies that it calls.
+    If `path` is a file, the copies are that file and those that it calls.
     """
     if not path.exists():
         raise MatportError(f"{path} does not exist")
@@ -112,12 +112,11 @@ def _renamed(renamed: Renamed, sources: list[Path], folder: Path) -> dict[Path, 
 def _only_candidate(fn: str, sources: list[Path]) -> Path:
     """The one file that could be a renamed copy of `fn`."""
     candidates = sources
-    for fits in (
-        lambda file: file.stem not in PORTS and _takes(file) >= min(PORTS[fn].inputs),
-        lambda file: fn.lower() in file.stem.lower(),
-    ):
-        if len(candidates) > 1:
-            candidates = list(filter(fits, candidates))
+    if len(candidates) > 1:
+        least = min(PORTS[fn].inputs)
+        candidates = [file for file in sources if file.stem not in PORTS and _takes(file) >= least]
+    if len(candidates) > 1:
+        candidates = [file for file in candidates if fn.lower() in file.stem.lower()]
     if len(candidates) != 1:
         raise MatportError(
             f"{spelled('renamed')}: say which file is the copy of {fn}, as in "
@@ -129,7 +128,7 @@ def _only_candidate(fn: str, sources: list[Path]) -> Path:
 def _takes(file: Path) -> int:
     """How many inputs a file's function has. A script has none."""
     head = next(mfile.statements(mfile.read_source(file)), None)
-    return len(mblocks.signature(head)[0]) if head and head.word == "function" else 0
+    return len(mblocks.signature(head).inputs) if head and head.word == "function" else 0
 
 
 def _in_copies(file: Path, folder: Path) -> Path:
@@ -143,12 +142,12 @@ def _called_as(file: Path, folder: Path) -> str:
     """The name by which code refers to a file."""
     place = _in_copies(file, folder)
     if len(place.parts) > 1:
-        return place.parts[0][1:]
+        return place.parts[0][1:]  # the name of its +package or @class
     return file.stem if file.suffix in CODE_SUFFIXES else file.name
 
 
 def _needs(start: Path, by_name: Mapping[str, list[Path]], folder: Path) -> dict[str, Path]:
-    """Only these are copied. Other files might hide functions of the program's own."""
+    """`start` and the files that it uses. No others are copied, as they might hide built-ins."""
     needs, unread = {start.name: start}, [start]
     while unread:
         caller = unread.pop()
@@ -163,9 +162,10 @@ def _needs(start: Path, by_name: Mapping[str, list[Path]], folder: Path) -> dict
 
 
 def _distance(caller: Path, file: Path) -> tuple[int, bool, int]:
-    """Of two files with one name, the caller is taken to mean the nearer."""
+    """A key that sorts the files of one name, with the one nearest to the caller first."""
     shared = len(Path(os.path.commonpath([caller.parent, file.parent])).parts)
-    return -shared, file.parent != caller.parent / "private", len(file.parts)
+    is_private = file.parent == caller.parent / "private"
+    return -shared, not is_private, len(file.parts)
 
 
 def _names_used(file: Path) -> set[str]:

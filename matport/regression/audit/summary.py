@@ -12,7 +12,7 @@ from matport.regression.audit.outcomes import ENDLESS, NOT_RUN, Outcome, undefin
 from matport.regression.audit.report import FunctionReport
 from matport.regression.audit.workspace import Subject
 from matport.regression.verdicts import DIFFERENT, INCONCLUSIVE, MATCH, UNUSABLE
-from matport.runtime.wording import spelled
+from matport.runtime.wording import one_line, spelled
 
 WITNESSES = 3
 """How many of the differing calls are made again with the instruments, to vote on the cause."""
@@ -23,11 +23,11 @@ SYNTAX_ERROR = re.compile(
     r"|File: (?:<a [^>]*>)?(?P<matlab_file>[^\n]*?\.m) Line: (?P<matlab_line>\d+)",
     re.DOTALL,
 )
-"""Octave's and MATLAB's words for it."""
+"""The file and line in Octave's or MATLAB's message for a syntax error."""
 
 
 def to_trace(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """The calls that best show what is wrong: small ones that differ clearly. None for a match."""
+    """The calls that best show what is wrong: small ones that differ clearly, if any differ."""
 
     def rank(outcome: Outcome) -> tuple[float, int]:
         clearness = min(outcome.worst.relative, CLEAR) if outcome.worst else 0
@@ -65,7 +65,7 @@ def report_on(
     first = witnesses[0]
     report.verdict = DIFFERENT if first.verdict == DIFFERENT else UNUSABLE
     report.call, report.cause = first.call.name, first.cause
-    if syntax := SYNTAX_ERROR.search(first.case and first.case.error or ""):
+    if syntax := SYNTAX_ERROR.search((first.case and first.case.error) or ""):
         name = re.split(r"[/\\]", syntax["file"] or syntax["matlab_file"])[-1]
         line = int(syntax["line"] or syntax["matlab_line"])
         return replace(report, file=subject.files.get(name, name), line=line, call=None)
@@ -91,7 +91,7 @@ def _not_run(report: FunctionReport, faulty: list[FunctionReport]) -> FunctionRe
 
 
 def _in_helper(report: FunctionReport, helper: FunctionReport) -> FunctionReport:
-    """The report with the place, and the call that shows it, of a helper's."""
+    """The report with a helper's faulty statement, and the call that shows it, for its own."""
     return replace(
         helper,
         fn=report.fn,
@@ -111,7 +111,7 @@ def _cause(outcome: Outcome, subject: Subject) -> str:
     for name, file in subject.files.items():
         copy = rf"(file |File: |\()[^\n]*?[/\\]code[/\\]\d+[/\\]{re.escape(name)}"
         cause = re.sub(copy, lambda found, file=file: found[1] + file, cause)  # type: ignore[misc]
-    cause = " ".join(cause.split())
+    cause = one_line(cause)
     missing = outcome.case and undefined_name(outcome.case)
     if outcome.verdict == UNUSABLE and missing:
         return (
@@ -133,7 +133,8 @@ def _notes(outcomes: Sequence[Outcome]) -> list[str]:
             + ", ".join(mended)
         )
     differs = any(outcome.verdict == DIFFERENT for outcome in outcomes)
-    for verdict in (UNUSABLE, ENDLESS) if differs else (INCONCLUSIVE,):
+    worth_a_note = (UNUSABLE, ENDLESS) if differs else (INCONCLUSIVE,)
+    for verdict in worth_a_note:
         if first := next((outcome for outcome in outcomes if outcome.verdict == verdict), None):
             notes.append(f"call {first.call.name} was not compared: {first.cause}")
     return notes

@@ -19,7 +19,7 @@ MAKES_HANDLE = {
     *("title", "sgtitle", "xlabel", "ylabel", "zlabel", "legend", "colorbar", "text", "annotation"),
     "dendrogram",
 }
-"""The one result of these stands for something on the screen. The copy gets a blank."""
+"""Each of these returns a handle to something on the screen. The copy gets [] or NaN instead."""
 FOR_THE_SCREEN = {
     *MAKES_HANDLE,
     *("hold", "grid", "box", "axis", "xlim", "ylim", "zlim", "caxis", "clim", "view", "colormap"),
@@ -40,8 +40,8 @@ def unattended(source: str, own_files: Container[str]) -> str:
     if statements and statements[0].word == "classdef":  # a bare name there declares a property
         return source
     defined = {name for statement in statements for name in mblocks.defined_by(statement)}
-    theirs = {name for name in FOR_THE_SCREEN if name in defined or f"{name}.m" in own_files}
-    drawing = [s for s in statements if _drawn_with(s) in FOR_THE_SCREEN - theirs]
+    redefined = {name for name in FOR_THE_SCREEN if name in defined or f"{name}.m" in own_files}
+    drawing = [s for s in statements if _drawn_with(s) in FOR_THE_SCREEN - redefined]
     return rewritten(source, drawing, _without_call)
 
 

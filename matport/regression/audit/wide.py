@@ -23,8 +23,9 @@ from matport.regression.suite.problems import (
 
 
 def wide_calls() -> list[Call]:
-    groups = _em_scales, _em_sizes, _em_stops, _df, _densities, _starts, _mixtures, _hierarchies
-    return [call for group in (*groups, _curves) for call in group()]
+    mmpm = _em_scales, _em_sizes, _em_stops, _df, _densities, _starts
+    mbhc = _mixtures, _hierarchies, _curves
+    return [call for group in (*mmpm, *mbhc) for call in group()]
 
 
 def _both_em(name: str, X: Any, model: Any, iter_em: int, tol: float = 0) -> Iterator[Call]:

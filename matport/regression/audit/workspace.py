@@ -37,7 +37,7 @@ class Subject:
     files: dict[str, str]
     """The files in its folder of code, each with its path in the user's folder."""
     helpers: dict[str, int]
-    """Those of them that are subjects too, and its local functions that are, with their numbers."""
+    """The number of each other subject that it calls, by file name. One may be a local function."""
     is_local: bool = False
     """A local function gets no verdict of its own. It is run to locate its caller's fault."""
 
@@ -82,7 +82,7 @@ def _calls(caller: Copy, other: Copy) -> bool:
 
 
 def read_subjects(work: Path) -> list[Subject]:
-    """What `fill` returned."""
+    """The subjects of a folder that `fill` has written."""
     try:
         manifest = json.loads((work / MANIFEST).read_text())
         version, subjects = manifest["version"], [Subject(**s) for s in manifest["subjects"]]
@@ -125,7 +125,10 @@ def _write_plain(code: Path, copy: Copy) -> None:
 
 
 def _starting_at(name: str, source: str) -> str:
-    """A file whose own function is this local one, still on its lines. Earlier ones follow it."""
+    """Make a local function the first in its file, so that it can be called from outside.
+
+    It keeps its line numbers. The local functions that stood before it move to the end.
+    """
     heads = mblocks.local_functions(source)
     head, first = heads[name], next(iter(heads.values()))
     return "\n" * (head.line - 1) + source[head.start :] + "\n" + source[first.start : head.start]

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from matport.tracing.recorder import Step, Stop
 
 EM = ("SMM_EM", "GMM_EM")
+Steps = list[tuple[int, Step]]
+"""Steps, each with the position of its stop."""
 
 
 class Event(NamedTuple):
@@ -16,17 +18,15 @@ class Event(NamedTuple):
 
 def events(stops: list[Stop]) -> dict[int, Event]:
     """The events, by the position of their stop."""
-    fn, steps = stops[0].port.fn, list(own_steps(stops))
+    fn, steps = stops[0].port.fn, own_steps(stops)
     if fn in EM:
         return dict([*_prunings(steps), *_rejections(steps)])
     return dict(_merges(steps)) if fn == "get_HC_IC_BD" else {}
 
 
-def own_steps(stops: list[Stop]) -> Iterator[tuple[int, Step]]:
-    """The traced port's steps without its helpers', each with the position of its stop."""
-    for position, stop in enumerate(stops):
-        if stop.depth == 0:
-            yield from ((position, step) for step in stop.steps)
+def own_steps(stops: list[Stop]) -> Steps:
+    """The traced port's steps without its helpers'."""
+    return [(i, step) for i, stop in enumerate(stops) if stop.depth == 0 for step in stop.steps]
 
 
 def groups(T: Any) -> list[tuple[int, ...]]:
@@ -37,7 +37,7 @@ def groups(T: Any) -> list[tuple[int, ...]]:
     return [tuple(group) for group in members.values()]
 
 
-def _prunings(steps: list[tuple[int, Step]]) -> Iterator[tuple[int, Event]]:
+def _prunings(steps: Steps) -> Iterator[tuple[int, Event]]:
     K, width, winners = 0, 0, set[int]()
     for position, step in steps:
         if step.name == "K":
@@ -70,7 +70,7 @@ def _regained(step: Step, K: int, lost: str) -> Event:
     )
 
 
-def _rejections(steps: list[tuple[int, Step]]) -> Iterator[tuple[int, Event]]:
+def _rejections(steps: Steps) -> Iterator[tuple[int, Event]]:
     for position, step in steps:
         if step.name == "p" and step.value != 0:
             k = step.indices["k"]
@@ -81,7 +81,7 @@ def _rejections(steps: list[tuple[int, Step]]) -> Iterator[tuple[int, Event]]:
             yield position, Event(f"iter {step.iteration}: chol rejects covariance {k}", text)
 
 
-def _merges(steps: list[tuple[int, Step]]) -> Iterator[tuple[int, Event]]:
+def _merges(steps: Steps) -> Iterator[tuple[int, Event]]:
     before: list[tuple[int, ...]] = []
     for position, step in steps:
         if step.name == "T":

@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from matport.runtime.structs import Floats
-from matport.tracing.page.events import EM, groups, own_steps
-from matport.tracing.recorder import Recorder, Step
+from matport.tracing.page.events import EM, Steps, groups, own_steps
+from matport.tracing.recorder import Recorder
 
 MOST_POINTS = 600
 """More are thinned out evenly, since the page holds their labels for every iteration."""
 MOST_COMPONENTS = 30
 """With more there is no picture, since nobody could tell them apart."""
 
-Steps = list[tuple[int, Step]]
 Changes = Iterator[tuple[int, dict[str, Any]]]
 
 
@@ -31,7 +30,7 @@ class Picture(NamedTuple):
 
 def picture(recorded: Recorder) -> Picture | None:
     """The picture of EM in two dimensions, or of directions. Other traces have none."""
-    fn, steps = recorded.stops[0].port.fn, list(own_steps(recorded.stops))
+    fn, steps = recorded.stops[0].port.fn, own_steps(recorded.stops)
     counts = [step.value for _, step in steps if step.name in ("K", "k", "desNumComp")]
     if max(counts, default=0) > MOST_COMPONENTS:
         return None
@@ -84,7 +83,7 @@ def _vmf_em(steps: Steps, shown: Any, turn: Floats) -> Changes:
 
 
 def _hierarchy(steps: Steps, shown: Any, turn: Floats) -> Changes:
-    """Those, the tree's `merges`, this level's `groups` of components, and its `clusters`' means.
+    """As `_vmf_em`, and the tree's `merges`, this level's `groups` and its `clusters`' means.
 
     A point's label is the first component in its cluster, so colours last from level to level.
     """

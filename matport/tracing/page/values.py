@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from matport.runtime.structs import fields_of
+from matport.runtime.wording import number_text
 from matport.tracing.recorder import Step
 
 ROWS, COLUMNS = 6, 5
@@ -25,7 +26,7 @@ def view(step: Step, before: Step | None) -> dict[str, Any]:
         return shown | _function_table(step.value)
     if fields := fields_of(step.value):
         return shown | _listing(list(fields), list(fields.values()))
-    if isinstance(step.value, list) and not all(map(np.isscalar, step.value)):
+    if _is_cell_array(step.value):
         top = _start(_position(step, 0), ROWS, len(step.value))
         cells = step.value[top : top + ROWS]
         return shown | _listing(_labels(top, len(cells)), cells)
@@ -38,7 +39,7 @@ def size(value: Any) -> str:
         return "function"
     if fields_of(value):
         return "struct"
-    if isinstance(value, list) and not all(map(np.isscalar, value)):
+    if _is_cell_array(value):
         return f"{len(value)} cells"
     array = _numbers(value)
     if array.size == 0:
@@ -46,6 +47,11 @@ def size(value: Any) -> str:
     if array.size == 1:
         return _text(array.item())
     return "×".join(map(str, array.shape)) if array.ndim > 1 else f"{array.size} values"
+
+
+def _is_cell_array(value: Any) -> bool:
+    """A list of plain numbers is a vector that the port is growing, and not a cell array."""
+    return isinstance(value, list) and not all(map(np.isscalar, value))
 
 
 def _numbers(value: Any) -> Any:
@@ -57,7 +63,7 @@ def _numbers(value: Any) -> Any:
 def _text(number: Any) -> str:
     if isinstance(number, int | np.integer | np.bool_):
         return str(int(number))
-    return f"{number:.5g}".replace("inf", "Inf").replace("nan", "NaN")
+    return number_text(number, digits=5)
 
 
 def _target(step: Step) -> str:
