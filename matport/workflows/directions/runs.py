@@ -87,7 +87,7 @@ def searched_run(rows: Directions, request: Request) -> Run:
         used[rows.present] = ~found.strays
     V = np.asfortranarray(rows.vectors[used])  # as the ports store it, which saves them a copy
 
-    start = _halves(V, rng) if k == 1 else _drawn_clusters(V, found.levels[k - 1], rng)
+    start = _halves(V, rng) if k == 1 else _start_clusters(V, found.levels[k - 1])
     run = _ports(V, used, start, max(k, 2), request)
     run.numComp = k
     if not request.n_clusters:
@@ -122,21 +122,16 @@ def _halves(V: Floats, rng: np.random.Generator) -> Ints:
     return halvings[np.linalg.norm(halvings @ standardised, axis=1).argmin()] + 1
 
 
-def _drawn_clusters(V: Floats, mixture: Mixture, rng: np.random.Generator) -> Ints:
-    """A cluster for each row, drawn by its memberships, and numbered from the largest.
-
-    Drawn clusters have the mixture's own weights and spreads, so EM has little left to do. The most
-    probable ones would have their overlaps cut off.
-    """
+def _start_clusters(V: Floats, mixture: Mixture) -> Ints:
+    """Each row's most probable cluster. The clusters are numbered from 1, the largest first."""
     memberships, _ = densities.posterior(densities.directional(V, mixture.source()), mixture.weight)
-    K = len(mixture.weight)
-    drawn = np.sum(memberships[:, :-1].cumsum(axis=1) < rng.random((len(V), 1)), axis=1)
+    cluster = memberships.argmax(axis=1)
     # `bd_vmfmm` cannot start from an empty cluster. Each takes a row from a larger one.
-    for empty in np.flatnonzero(np.bincount(drawn, minlength=K) == 0):
-        spare = np.bincount(drawn)[drawn] > 1
-        drawn[np.where(spare, memberships[:, empty], -1).argmax()] = empty
-    by_size = np.argsort(-np.bincount(drawn), kind="stable")
-    return np.argsort(by_size)[drawn] + 1
+    for empty in np.flatnonzero(np.bincount(cluster, minlength=mixture.size) == 0):
+        spare = np.bincount(cluster)[cluster] > 1
+        cluster[np.where(spare, memberships[:, empty], -1).argmax()] = empty
+    by_size = np.argsort(-np.bincount(cluster), kind="stable")
+    return np.argsort(by_size)[cluster] + 1
 
 
 def _ports(V: Floats, used: Bools, start: Ints, k: int, request: Request) -> Run:

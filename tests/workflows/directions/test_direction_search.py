@@ -202,13 +202,6 @@ def test_more_clusters_than_there_are_can_be_asked_for():
         assert set(fit.start) == set(range(1, 15))
 
 
-def test_em_on_overlapping_clusters_starts_at_their_own_spreads():
-    steps = []
-    vectors, _ = separated([5000] * 2, kappa=200, means=pair(2.5, 200))
-    fit = fit_mbhc(vectors, 2, seed=1, callback=steps.append)
-    assert steps[-1].llh - steps[0].llh < 2 and fit.converged
-
-
 def test_a_fit_that_only_creeps_has_converged():
     vectors, _ = separated([10_000] * 2, 1, 200, pair(1, 200))
     fit = fit_mbhc(vectors, 4, seed=1, n_clusters=4)
