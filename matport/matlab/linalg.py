@@ -69,7 +69,7 @@ def mtimes(A: Array, B: Array) -> Array:
         return np.dot(A, B)
     # A large product is shared among the threads along its longest dimension.
     if B.ndim == 2 and A.shape[1] > max(len(A), B.shape[1]):
-        return _over_many(A, B)
+        return _summed_over_blocks(A, B)
     if B.ndim == 2 and B.shape[1] > len(A):
         wide = np.empty((len(A), B.shape[1]))
         in_fixed_pieces(
@@ -81,7 +81,7 @@ def mtimes(A: Array, B: Array) -> Array:
     return tall
 
 
-def _over_many(A: Array, B: Array) -> Array:
+def _summed_over_blocks(A: Array, B: Array) -> Array:
     """A product whose inner dimension is the long one, as a sum over blocks of the points.
 
     The blocks go to numpy as one stack. It then releases the interpreter lock, so that threads can

@@ -24,7 +24,7 @@ def recorded_draws(answer: Callable[..., Any]) -> Iterator[None]:
 
 
 def rng(seed: int | None) -> "np.random.RandomState":
-    """The uniform stream of `rng(seed)`, where 0 stands for the Mersenne Twister's own default."""
+    """The uniform stream of `rng(seed)`. MATLAB takes 0 as 5489, the Mersenne Twister's default."""
     return np.random.RandomState(5489 if seed == 0 else seed)
 
 

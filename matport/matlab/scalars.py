@@ -8,7 +8,7 @@ eps = sys.float_info.epsilon
 realmin = sys.float_info.min
 
 FIRST_STEP, LONGEST_STEP = 1.05, 1e3
-"""The factors by which `fzero` widens its search. Each is the square of the one before."""
+"""The first and the largest factor by which `fzero` widens its search. Each step squares it."""
 
 
 def round(x: float) -> int:

@@ -18,6 +18,8 @@ RADIUS = 2
 """The Mahalanobis distance at which ellipses are drawn."""
 FRAME = 6
 """The picture shows the points that lie within this many of a cluster's scales from its centre."""
+LINEAR_RANGE = 30
+"""Degrees of freedom that span more than this factor get a logarithmic axis."""
 
 
 def plot_student(
@@ -45,7 +47,7 @@ def plot_student(
     model = fit.model_out if iteration is None else fit.model_at(iteration)
     X = fit.data[style.shown(len(fit.data))].T
     labels, _, U, _ = assess(X.T, model)
-    ax = _mixture(style.axes(ax), fit, X, labels, U, model, pair)
+    ax = _draw_mixture(style.axes(ax), fit, X, labels, U, model, pair)
     when = "" if iteration is None else f", iteration {iteration}"
     ax.set_title(f"Student-t{when}: outliers are discounted")
     if len(X) > 1:
@@ -69,7 +71,7 @@ def plot_gaussian(fit: SMMFit, ax: Axes | None = None, *, dims: tuple[int, int] 
     model = gaussian_mixture(fit.data.T, fit.n_clusters, fit.seed)
     X = fit.data[style.shown(len(fit.data))].T
     labels = densities.likeliest(X, model)
-    ax = _mixture(style.axes(ax), fit, X, labels, np.ones(len(labels)), model, pair)
+    ax = _draw_mixture(style.axes(ax), fit, X, labels, np.ones(len(labels)), model, pair)
     ax.set_title("Gaussian: every point counts in full")
     return ax
 
@@ -119,7 +121,7 @@ def plot_df(fit: SMMFit, ax: Axes | None = None) -> Axes:
     crosses = [(len(searched) + i, fit.df_history[i - 1, k - 1]) for i, k in fit.rejections]
     _mark_rejections(ax, crosses)
     _count_iterations(ax, len(searched))
-    scale = "log" if history.max() > 30 * history.min() else "linear"
+    scale = "log" if history.max() > LINEAR_RANGE * history.min() else "linear"
     ax.set(ylabel="df", yscale=scale, title="Degrees of freedom (lower: heavier tails)")
     ax.legend(fontsize=8)
     return ax
@@ -160,10 +162,11 @@ def _mark_rejections(ax: Axes, places: list[tuple[int, float]]) -> None:
 
 
 def _area(U: Floats | float) -> Floats:
+    """A marker's area in square points. Even a point without weight stays visible."""
     return 2 + 20 * np.minimum(U, 2)
 
 
-def _mixture(
+def _draw_mixture(
     ax: Axes,
     fit: SMMFit,
     X: Floats,
@@ -172,6 +175,7 @@ def _mixture(
     model: GaussianModelOut | Model,
     pair: list[int],
 ) -> Axes:
+    """Draw the columns `pair` of the d x N points X, and an ellipse or a band for each cluster."""
     d = len(X)
     x, y = X[pair] if d > 1 else (X[0], U)
     for k in range(1, len(model.weights) + 1):
@@ -184,7 +188,8 @@ def _mixture(
             ax.axvspan(mean[0] - radii[0], mean[0] + radii[0], color=colour, alpha=0.15)
             centre = mean[0], y.max()
         else:
-            angle, centre = np.degrees(np.arctan2(axes[1, 0], axes[0, 0])), (mean[0], mean[1])
+            centre = mean[0], mean[1]
+            angle = np.degrees(np.arctan2(axes[1, 0], axes[0, 0]))
             for edge, width in ("black", 2.6), (colour, 1.4):
                 ax.add_patch(
                     Ellipse(centre, *2 * radii, angle=angle, fill=False, ec=edge, lw=width)
@@ -202,6 +207,7 @@ def _frame(ax: Axes, points: Floats, model: GaussianModelOut, pair: list[int]) -
     centres, scales = model.means[pair], np.sqrt(model.covs.diagonal().T[pair])
     low = np.maximum((centres - FRAME * scales).min(axis=1), points.min(axis=1))
     high = np.minimum((centres + FRAME * scales).max(axis=1), points.max(axis=1))
+    # The ellipses stay whole, even where they reach beyond the points.
     low = np.minimum(low, (centres - RADIUS * scales).min(axis=1))
     high = np.maximum(high, (centres + RADIUS * scales).max(axis=1))
     margin = (high - low) / 20

@@ -82,7 +82,7 @@ def vector(value: Any, name: str, length: int | None = None, **options: bool) ->
 
 
 def shaped(value: Any, name: str, shape: tuple[int, ...], axes: str, finite: bool = True) -> Floats:
-    """An array of exactly this shape, give or take axes of length 1."""
+    """An array of this shape, give or take axes of length 1. `axes` names it, as in "d x K"."""
     array = numbers(value, name, finite=finite)
     if array.squeeze().shape != tuple(n for n in shape if n != 1):
         message = f"{name} must be {axes} = {size_text(shape)}, but is {size_text(array.shape)}"
@@ -140,9 +140,8 @@ def cluster_numbers(value: Any, name: str, N: int) -> Ints:
     labels = vector(value, name, N, convert=False)
     refuse(labels < 1, labels, name, "cluster numbers are 1-based, so add 1 to 0-based labels")
     if labels.dtype.kind == "f":
-        refuse(
-            (labels != labels.round()) | (labels > 2**31), labels, name, "it is no cluster number"
-        )
+        invalid = (labels != labels.round()) | (labels > 2**31)
+        refuse(invalid, labels, name, "it is no cluster number")
     return labels.astype(np.int64)
 
 

@@ -21,10 +21,11 @@ Check = TypeVar("Check", bound=Callable[..., Any])
 _depth: ContextVar[int] = ContextVar("depth", default=0)
 """How many ports are running, one inside the other."""
 _deviations: ContextVar[set[str] | None] = ContextVar("deviations", default=None)
+"""The repairs so far, each in words, by which the running call deviates from its original."""
 
 
 def warn_of_deviations(noted: set[str]) -> None:
-    """Give one warning, if any is due, at the line that called the caller."""
+    """Give one warning for these deviations, if there are any, at the user's own line."""
     if noted:
         warnings.warn(
             f"the original would have met NaN or Inf here: {'; '.join(sorted(noted))}. "
@@ -81,7 +82,7 @@ def already_checked() -> Iterator[None]:
 
 @contextmanager
 def collecting_deviations() -> Iterator[set[str]]:
-    """Gather what the ports inside would warn about. Only the outermost gathering gets any."""
+    """Gather what the ports inside would warn about. In nested blocks, the outermost gets all."""
     noted: set[str] = set()
     outer = _deviations.get()
     token = _deviations.set(noted if outer is None else outer)

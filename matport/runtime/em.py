@@ -11,7 +11,7 @@ from matport.runtime.structs import EMStep, Floats, Ints, Model, Source, VMFStep
 
 
 def require_alive(mass: Floats, iteration: int) -> None:
-    """Raise where the M-step would divide by a component's total membership `mass` in vain."""
+    """Raise if a component's total membership `mass`, by which the M-step divides, is 0 or NaN."""
     if (alive := np.isfinite(1 / mass)).all():
         return
     if np.isnan(mass).any():
@@ -36,6 +36,11 @@ def thin_components(Nk: Floats | Ints, d: int) -> tuple[int, ...]:
     return tuple(matlab.find(Nk < d + 0.5).tolist())
 
 
+def has_converged(llh: Floats, tol: float) -> bool:
+    """The test on the last two log-likelihoods with which SMM_EM.m and GMM_EM.m stop."""
+    return bool(abs(llh[-1] - llh[-2]) < tol * abs(llh[-1]))
+
+
 def report(
     callback: Callable[[EMStep], object],
     llh: Floats,
@@ -56,7 +61,7 @@ def report(
         kept_u=() if kept_u is None else tuple(kept_u.tolist()),
         rejected=tuple(matlab.find(np.array(rejected)).tolist()),
         thin=thin_components(Nk, len(model.means)),
-        converged=bool(abs(llh[-1] - llh[-2]) < tol * abs(llh[-1])),
+        converged=has_converged(llh, tol),
     )
     notify(callback, step)
 
@@ -64,6 +69,6 @@ def report(
 def report_vmf(
     callback: Callable[[VMFStep], object], LLH: Floats, alpha: Floats, now: Source, converged: bool
 ) -> None:
-    """The same for `bd_vmfmm`."""
+    """Hand the callback a record of `bd_vmfmm`'s step, sharing no array with it."""
     source = Source(now.kappa.copy(), now.mu.copy())
     notify(callback, VMFStep(len(LLH), -float(LLH[-1]), alpha.copy(), source, bool(converged)))

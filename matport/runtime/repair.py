@@ -76,7 +76,7 @@ class Repair:
         return allowed * direction
 
     def after_m_step(self, eta: Floats, points: float, previous: Floats) -> Floats:
-        """The same after an M-step. A component that has no points left stays where it was."""
+        """`bounded` after an M-step. A component that has no points left stays where it was."""
         if points < matlab.realmin and not self.literal:
             deviations().add("a component lost all its points (0/0)")
             eta = previous
@@ -87,7 +87,7 @@ class Repair:
         bounded = np.array([self.bounded(row) for row in eta])
         length = np.linalg.norm(bounded, axis=1, keepdims=True)
         moved = (np.abs(bounded - eta) > 0).any(axis=1, keepdims=True)
-        kappa = np.where(length > 0.5, KAPPA_MAX, KAPPA_MIN)
+        kappa = np.where(length > 0.5, KAPPA_MAX, KAPPA_MIN)  # a moved length is near 1 or near 0
         return bounded, np.where(moved, bounded / length * kappa, theta)
 
     def sinh_overflow(self, value: Any, kappa: Any) -> Any:
@@ -103,8 +103,9 @@ class Repair:
 
     def row_sums(self, total: Floats, terms: Floats, alpha: Floats, divergence: Floats) -> Floats:
         """The row sums of terms = alpha .* exp(-divergence). Rows out of range are rescaled."""
-        in_range = self.literal or (total.min() >= matlab.realmin and total.max() < np.inf)
-        if not in_range and len(lost := self._lost(np.log(total))):
+        if self.literal or (total.min() >= matlab.realmin and total.max() < np.inf):
+            return total
+        if len(lost := self._lost(np.log(total))):
             logs = np.log(alpha) - divergence[lost]
             terms[lost] = np.exp(logs - logs.max(axis=1, keepdims=True))
             total[lost] = terms[lost].sum(axis=1)

@@ -113,7 +113,7 @@ class Source:
 
 @dataclass(eq=False)
 class Param(Source):
-    """getICvalues_phi_beta_vmfmm's `param`: those, and the weights (K)."""
+    """getICvalues_phi_beta_vmfmm's `param`: a `Source`, and the weights (K)."""
 
     weight: Floats
 

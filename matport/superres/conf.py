@@ -116,9 +116,9 @@ def check_grid(window: Any, overlap: Any, border: Any, prefix: str = "") -> Grid
     if len(overlaps) == 1:
         overlaps = overlaps.repeat(2)
     grid = Grid(
-        pair(window, f"{prefix}window", 1),
-        pair(overlaps, f"{prefix}overlap", -(2**31)),
-        pair(border, f"{prefix}border", 0),
+        pair(window, f"{prefix}window", least=1),
+        pair(overlaps, f"{prefix}overlap", least=-(2**31)),
+        pair(border, f"{prefix}border", least=0),
     )
     if (grid.overlap > grid.window).any():
         raise MatportError(f"{prefix}overlap cannot be larger than {prefix}window")
@@ -126,7 +126,7 @@ def check_grid(window: Any, overlap: Any, border: Any, prefix: str = "") -> Grid
 
 
 def check_conf(value: StructLike, student: bool | None = None) -> Conf:
-    """A whole model. Unless `student` says which mixtures it has, its FLAG or its `df` does."""
+    """A whole model. If `student` is None, its FLAG decides, or else whether it has `df`."""
     found = plain(arg.struct(value, "conf", *FIELDS))
     scale, maxK = arg.whole(found.scale, "conf.scale"), arg.vector(found.maxK, "conf.maxK")
     grid = check_grid(found.window, found.overlap, found.border, "conf.")

@@ -70,7 +70,7 @@ def sharp_brightness(pixels: Pixels, stretch: Stretch) -> Floats:
 
 
 def _varying_pixels(pixels: Pixels) -> Pixels:
-    """As an image of one row: a sample of the pairs of visible neighbours that differ.
+    """A sample of the visible pixels that differ from a neighbour, as an image of one row.
 
     A flat area, such as a black frame or an empty background, says nothing about the contrast.
     """

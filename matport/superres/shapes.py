@@ -20,8 +20,8 @@ SAMPLE, KMEANS_STEPS = 200, 30
 START_DF = 4.0
 """The degrees of freedom to start from. Patches have heavy tails, so they are few."""
 FAMILY = 32
-"""Over twice this many components are first fitted in families of about this many."""
-FAMILY_EM = {"iter_em": 25, "tol": 1e-4}
+"""A mixture of over twice this many components starts as several mixtures of about this many."""
+FAMILY_EM = {"iter_em": 25, "tol": 1e-4}  # a short run, since EM on the joined mixture follows
 
 
 def from_shapes(X: Floats, K: int, conf: Struct, seed: int) -> Model:
@@ -38,7 +38,8 @@ def _from_families(X: Floats, K: int, conf: Struct, seed: int) -> Model:
 
     EM's time grows with patches times components, so this is far quicker than one large fit.
     """
-    N, em = X.shape[1], smm_em if conf.FLAG == "SMM" else gmm_em
+    N = X.shape[1]
+    em = smm_em if conf.FLAG == "SMM" else gmm_em
     families = _shape_labels(X, math.ceil(K / FAMILY), conf, seed)
     # Each family gets components by its size. Rounding the running total makes them add up to K.
     running_share = np.cumsum(np.bincount(families)) / N
@@ -57,8 +58,8 @@ def _from_families(X: Floats, K: int, conf: Struct, seed: int) -> Model:
 def _from_clusters(X: Floats, K: int, conf: Struct, seed: int) -> Model:
     """A component for each of up to K clusters of shapes."""
     labels = _shape_labels(X, K, conf, seed)
-    (d, N), pooled, present = X.shape, matlab.cov(X.T), matlab.unique(labels)
-    K = len(present)
+    pooled, present = matlab.cov(X.T), matlab.unique(labels)
+    (d, N), K = X.shape, len(present)
     model = Model(np.empty(K), np.empty((d, K)), matlab.empty(d, d, K))
     for k, label in enumerate(present):
         members = X.compress(labels == label, axis=1)

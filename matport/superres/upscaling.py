@@ -90,7 +90,8 @@ def enlarged(
     require_memory(2 * result_doubles, job, "enlarge it in parts")
     result = np.empty((H * scale, W * scale, *pixels.shape[2:]), pixels.dtype)
     tiles = list(product(_spans(H, conf, axis=0), _spans(W, conf, axis=1)))
-    is_float, done = pixels.dtype.kind == "f", []
+    is_float = pixels.dtype.kind == "f"
+    done = []  # a list, because appending is safe on several threads and adding to a count is not
     # Floats are clipped to the range from 0 to 1, or to their own if that is wider.
     lowest, highest = min(pixels.min(), 0), max(pixels.max(), 1)
 

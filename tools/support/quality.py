@@ -78,6 +78,7 @@ def measure(path: Path) -> Floats:
 
 
 def _row(name: str, measured: Floats) -> str:
+    """A row of the table, from what `measure` returns."""
     indices, seconds = measured[..., 0], measured[0, :, 1]
     cells = [f"{clean:z.3f} / {spoilt:z.3f}" for clean, spoilt in indices.T]
     speed = f"{1000 * seconds[0]:,.0f} | {seconds[1] / seconds[0]:.1f}x"

@@ -38,7 +38,8 @@ def problems(count: int, seed: int) -> Iterator[tuple[str, Floats, int | range]]
             n, df = int(rng.integers(40, 200)), rng.choice([2, 5, 30, 1000])
             groups.append(student_t(rng, n, rng.normal(0, 6, d), root @ root.T, df))
         X = _spoilt(np.vstack(groups), kind, rng)
-        k = range(1, K + 3) if i % 2 else K + 1 if kind == "a tiny far group" else K
+        true_k = K + 1 if kind == "a tiny far group" else K
+        k = range(1, K + 3) if i % 2 else true_k
         yield f"problem {i} ({kind}, d = {d}, k = {k})", X, k
 
 

@@ -49,8 +49,9 @@ def stored(fn: str) -> dict[str, list[Record]]:
 
 def agree(new: list[Record], old: list[Record]) -> bool:
     """Whether two traces make the same assignments, to rounding."""
-    return [a[:4] for a in new] == [b[:4] for b in old] and all(
-        np.allclose(a.values, b.values, 1e-6, 1e-9, equal_nan=True)
+    return len(new) == len(old) and all(
+        a._replace(values=[]) == b._replace(values=[])
+        and np.allclose(a.values, b.values, rtol=1e-6, atol=1e-9, equal_nan=True)
         for a, b in zip(new, old, strict=True)
     )
 

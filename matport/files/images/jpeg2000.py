@@ -20,7 +20,9 @@ SIGNED = 0x80
 def read(path: Path) -> Picture:
     """The picture in a .jp2 file, or in a bare .j2k stream."""
     data = path.read_bytes()
-    found = {b"jp2c": data} if data.startswith(b"\xff") else dict(reversed(list(boxes(data))))
+    is_bare = data.startswith(b"\xff")
+    # Reversing the boxes keeps the first of each name.
+    found = {b"jp2c": data} if is_bare else dict(reversed(list(boxes(data))))
     if b"jp2c" not in found:
         raise ValueError("it is a JPEG 2000 file without pixels")
     if b"pclr" in found:
@@ -63,7 +65,7 @@ def _channels_and_bits(stream: bytes) -> tuple[int, int]:
 
 
 def _resolution(found: dict[bytes, bytes]) -> Resolution | None:
-    """That for display, or else that of the capture."""
+    """The resolution for display, or else that of the capture."""
     box = found.get(b"resd") or found.get(b"resc")
     if not box:
         return None

@@ -28,6 +28,7 @@ UNSIGNED, SIGNED, FLOAT = 1, 2, 3
 PREMULTIPLIED_ALPHA, PLAIN_ALPHA = 1, 2
 TRANSFER_FUNCTION, INK_SET, ICC_PROFILE = 301, 332, 34675
 TAGS = (*SHARED_TAGS, ICC_PROFILE)
+CMYK_INKS = 1
 FAX_COMPRESSIONS = (2, 3, 4)
 
 
@@ -93,7 +94,7 @@ def _only_page(file: tifffile.TiffFile) -> Any:
 def _colour_kind(page: Any) -> str:
     """A key of COLOURS, if every channel of the page is a colour of that kind or alpha."""
     kind = getattr(page.photometric, "name", str(page.photometric))
-    if kind not in COLOURS or page.tags.valueof(INK_SET, 1) != 1:
+    if kind not in COLOURS or page.tags.valueof(INK_SET, CMYK_INKS) != CMYK_INKS:
         raise UnreadKind(f"a TIFF whose colours are of the kind {kind}")
     extra = page.samplesperpixel - COLOURS[kind]
     is_alpha = tuple(page.extrasamples) in ((PREMULTIPLIED_ALPHA,), (PLAIN_ALPHA,))

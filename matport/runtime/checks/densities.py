@@ -58,7 +58,7 @@ def check_loggausspdf(
 def check_logstudentpdf(
     X: ArrayLike, freedom: ArrayLike, means: ArrayLike, covs: ArrayLike
 ) -> tuple[Floats, float, Floats, Floats]:
-    """The same, with `freedom` as one positive number."""
+    """As `check_loggausspdf`, with `freedom` as one positive number."""
     X, means, covs = check_loggausspdf(X, means, covs)
     return X, check_degrees_of_freedom(freedom, "freedom", 1)[0], means, covs
 

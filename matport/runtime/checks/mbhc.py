@@ -90,6 +90,7 @@ def _non_negative(values: Floats, name: str) -> Floats:
 
 
 def _mixture(found: dict[str, Any], N: int, finite: bool) -> Mixture:
+    """The checked fields of `params` for N directions. With `finite`, NaN and Inf are refused."""
     weight = arg.vector(found["weight"], "params.weight", finite=finite)
     K = len(weight)
     cp = arg.shaped(found["cp"], "params.cp", (N, K), "N x K", finite)

@@ -100,7 +100,7 @@ def check_start_labels(clust: ArrayLike, k: int, N: int) -> Ints:
 def require_start_clusters(clust: Ints, k: int) -> None:
     """Raise if one of `bd_vmfmm`'s k start clusters is empty, or the first has a single point.
 
-    On the first, the original returns NaN. On the second, it stops.
+    The original returns NaN on an empty cluster, and stops on the single point.
     """
     counts = np.bincount(clust[clust <= k] - 1, minlength=k)
     if not counts.all():

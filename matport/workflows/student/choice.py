@@ -19,8 +19,8 @@ Fitter = Callable[[Floats, int], SMMFit]
 def lowest_bic(fit: Fitter, X: Floats, counts: list[int], seed: int) -> SMMFit:
     """The fit with the lowest BIC. A k whose likelihood is inflated gets no score.
 
-    That is so if a component has collapsed, or if the lead over the smaller k vanishes once the
-    tied values are spread out. If no k has a score, the result is the fit with the smallest k.
+    It is inflated if a component has collapsed, or if its lead over the smaller k vanishes once
+    the tied values are spread out. If no k has a score, the result is the fit with the smallest k.
     """
     spread = _with_ties_spread(X, seed)
     scores = dict.fromkeys(counts, math.nan)
@@ -48,7 +48,7 @@ def lowest_bic(fit: Fitter, X: Floats, counts: list[int], seed: int) -> SMMFit:
 
 
 def lowest_bic_without_codes(fit: Fitter, X: Floats, counts: list[int], seed: int) -> SMMFit:
-    """The same, but rows that hold a code such as -9999 have no say in k. The fit has every row."""
+    """`lowest_bic`, but rows with a code such as -9999 have no say in k. The fit has every row."""
     scored = ~ties.codes(Units.of(X).standard(X))
     rest = X.compress(scored, axis=1)
     if scored.all() or not np.ptp(rest, axis=1).all():  # a column with one value left is a flag

@@ -42,7 +42,8 @@ def climb(Z: Floats, start: Model, iter_em: int, tol: float) -> Climb:
     steps: list[tuple[Floats, Floats]] = []  # the parameters before and after each recent step
     for _ in range(iter_em):
         llh, stepped = _em_step(Z, guess)
-        if guess is not path.model and not llh >= path.llh[-1]:
+        is_extrapolated = guess is not path.model
+        if is_extrapolated and not llh >= path.llh[-1]:  # NaN fails this too
             guess, steps = path.model, steps[-1:]  # the earlier steps have misled
             continue
         if llh == -np.inf or collapsed(stepped, Z.shape[1]):

@@ -19,11 +19,12 @@ def thin(model: Model | GaussianModelOut, N: int) -> tuple[int, ...]:
 
 def flat(model: Model | GaussianModelOut) -> tuple[int, ...]:
     """The components, counted from 1, with no spread in some direction."""
-    covs = model.covs.T
+    covs = model.covs.T  # K x d x d
     variances = covs.diagonal(axis1=1, axis2=2)
     # SMM_EM.m adds eps to each variance, so a few eps are no spread either.
     noise = ROUNDING * variances + 4 * matlab.eps
     floors = FLAT * np.median(variances, axis=0) + noise
+    # chol fails on the lowered covariance if the variance in any direction is below the floor.
     lowered = covs - floors[:, :, None] * np.eye(len(model.means))
     return tuple(k for k, cov in enumerate(lowered, 1) if matlab.chol(cov)[1])
 

@@ -98,9 +98,10 @@ def _counts(k: int | Iterable[int], N: int) -> list[int]:
     """The numbers of components to try, in rising order."""
     if isinstance(k, range):
         k = k[: N + 1]  # enough to refuse a range that is too long to list
-    several = list(k) if isinstance(k, Iterable) and not isinstance(k, np.ndarray | str) else k
+    if isinstance(k, Iterable) and not isinstance(k, np.ndarray | str):
+        k = list(k)
     name = spelled("k")
-    return sorted({arg.cluster_count(count, name, N) for count in arg.vector(several, name)})
+    return sorted({arg.cluster_count(count, name, N) for count in arg.vector(k, name)})
 
 
 def _conf(defaults: dict[str, Any], iter_em: int | None, tol: float | None) -> dict[str, Any]:

@@ -11,11 +11,10 @@ from matport.files.values import Cell
 from matport.runtime import arguments as arg
 from matport.runtime.errors import MatportError
 from matport.runtime.memory import require_memory
-from matport.runtime.structs import Floats, Ints, Model, StudentModelOut
+from matport.runtime.structs import Bools, Floats, Ints, Model, StudentModelOut
 from matport.workflows import densities, observations, samples, summary
 from matport.workflows.student import criterion
 from matport.workflows.student.climb import GAUSSIAN_DF, Climb
-from matport.workflows.student.ties import Mask
 
 
 class Assessment(NamedTuple):
@@ -55,7 +54,7 @@ class SMMFit:
     seed: int
     stop_reason: str
     """"converged", "iteration limit" or "collapse"."""
-    scored: Mask
+    scored: Bools
     """The rows on which `scores` were computed. `model_out` is always fitted to every row."""
     columns: list[str] | None = None
     scores: dict[int, float] = field(default_factory=dict)

@@ -61,8 +61,8 @@ def run(X: Floats, model_in: Model, conf: dict[str, Any], callback: Callback) ->
 def final_run(X: Floats, found: Climb, callback: Callback) -> Run:
     """The run from the search's model. It makes no step if the steps would spoil that model."""
     conf = {"iter_em": 1 + FINAL_STEPS, "tol": 0}
-    swamped = found.model.covs.diagonal().min() < LEAST_VARIANCE
-    if swamped or (found.stop_reason == "collapse" and _collapses(X, found.model, conf)):
+    swamped_by_eps = found.model.covs.diagonal().min() < LEAST_VARIANCE
+    if swamped_by_eps or (found.stop_reason == "collapse" and _collapses(X, found.model, conf)):
         conf["iter_em"] = 1
     result = run(X, found.model, conf, callback)
     result.stop_reason, result.approach = found.stop_reason, found

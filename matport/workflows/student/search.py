@@ -9,7 +9,7 @@
 import numpy as np
 
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import Floats, Ints, Model
+from matport.runtime.structs import Bools, Floats, Ints, Model
 from matport.workflows import densities
 from matport.workflows.student import starts, ties
 from matport.workflows.student.checks import require_independent
@@ -51,7 +51,7 @@ def finalists(Z: Floats, k: int, restarts: int, rng: np.random.Generator) -> lis
     if not candidates:
         raise MatportError(f"the data have too few distinct points for {k} components")
     # Rows that share a far value get a component only if the other rows have no use for it.
-    spare = 0
+    spare = 0  # how many components they get
     while spare < min(len(far_groups), k - 1):
         kept = k - spare
         fewer = _candidates(sample, kept - 1, restarts, rng)
@@ -78,8 +78,8 @@ def _candidates(sample: Sample, k: int, restarts: int, rng: np.random.Generator)
     return trials.candidates
 
 
-def _with_groups(model: Model, Z: Floats, groups: list[ties.Mask]) -> Model:
-    """Add a component for each group. It has no spread of its own, so it gets the others' mean."""
+def _with_groups(model: Model, Z: Floats, groups: list[Bools]) -> Model:
+    """Add a component for each group. A group has no spread, so it gets the mean covariance."""
     usual = model.covs @ model.weights
     for group in groups:
         model = with_component(model, float(group.mean()), Z[:, group].mean(axis=1), usual)

@@ -1,6 +1,7 @@
 """The partitions that the search starts from.
 
-Ward's clustering and k-means look for round groups, so each is run in several views of the points.
+Ward's clustering and k-means look for round groups, so each is run in several *views*: the
+same points, stretched along some axes.
 A partition numbers its groups from 0 to k - 1, and gives k to the points that it leaves out.
 """
 
@@ -11,8 +12,7 @@ import numpy as np
 
 from matport import kmeanspp, matlab
 from matport.runtime.errors import MatportError
-from matport.runtime.structs import Floats, Ints
-from matport.workflows.student.ties import Mask
+from matport.runtime.structs import Bools, Floats, Ints
 from matport.workflows.student.trials import Candidate
 from matport.workflows.ward import ward
 
@@ -53,7 +53,8 @@ def _by_neighbours(Z: Floats) -> Floats:
     """
     Z = _whitening(np.atleast_2d(np.cov(Z))) @ _centred(Z)
     for _ in range(PASSES):
-        steps = (Z[:, _neighbours(Z)[1]] - Z[:, :, None]).reshape(len(Z), -1)
+        _, neighbours = _neighbours(Z)
+        steps = (Z[:, neighbours] - Z[:, :, None]).reshape(len(Z), -1)
         Z = _whitening(steps @ steps.T) @ Z
     return Z
 
@@ -73,9 +74,10 @@ METHODS = (_ward, _kmeans)
 
 
 def first_partitions(Z: Floats, k: int, rng: np.random.Generator) -> Iterator[Ints]:
-    """Ward's on all the points, each method in each view of the trimmed, and one by density."""
+    """Partitions of all the points, of the *core* without the loneliest, and by density."""
     yield _ward(Z, k, rng)
-    loneliness = _neighbours(Z)[0][:, -1]
+    distances, _ = _neighbours(Z)
+    loneliness = distances[:, -1]
     core = loneliness <= np.quantile(loneliness, 1 - TRIM)
     for make_view in VIEWS:
         view = make_view(Z.compress(core, axis=1))
@@ -102,7 +104,7 @@ def later_partitions(Z: Floats, best: Candidate, rng: np.random.Generator) -> It
         yield _partition(_ward(view, k - 1, rng), core, k - 1)
 
 
-def _partition(groups: Ints, core: Mask, others: int) -> Ints:
+def _partition(groups: Ints, core: Bools, others: int) -> Ints:
     """The groups of the core's points, and the group `others` for the rest."""
     partition = np.full(len(core), others)
     partition[core] = groups

@@ -1,11 +1,8 @@
 """Tied values. A component can gain likelihood without limit by shrinking onto them."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from matport.runtime.structs import Floats
-
-Mask = NDArray[np.bool_]
+from matport.runtime.structs import Bools, Floats
 
 FAR = 5
 """A value this many standard units from every other in its column is no part of a bell curve."""
@@ -13,7 +10,7 @@ PILE = 10
 """A value this many times as frequent as the values beside it is not repeated by chance."""
 
 
-def far_values(Z: Floats) -> list[Mask]:
+def far_values(Z: Floats) -> list[Bools]:
     """The points that share each far value, such as -9999 for "missing", most frequent first."""
     groups = []
     for column in Z:
@@ -26,7 +23,7 @@ def far_values(Z: Floats) -> list[Mask]:
     return sorted(_if_minority(list(distinct.values())), key=np.count_nonzero, reverse=True)
 
 
-def codes(Z: Floats) -> Mask:
+def codes(Z: Floats) -> Bools:
     """The points with a value that is a code and not a measurement: a far value, or a pile-up.
 
     Values pile up at a detection limit, and where missing data were replaced by the mean.
@@ -39,12 +36,12 @@ def codes(Z: Floats) -> Mask:
     return union(far_values(Z) + _if_minority(piles), Z.shape[1])
 
 
-def union(groups: list[Mask], N: int) -> Mask:
+def union(groups: list[Bools], N: int) -> Bools:
     """The points that are in any of the groups."""
     return np.any([np.zeros(N, bool), *groups], axis=0)
 
 
-def _if_minority(groups: list[Mask]) -> list[Mask]:
+def _if_minority(groups: list[Bools]) -> list[Bools]:
     """Values that most points hold are the data themselves, and not exceptions to them."""
     return groups if groups and np.any(groups, axis=0).mean() < 1 / 2 else []
 
@@ -56,8 +53,9 @@ def spread_ties(Z: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _tie_widths(column: Floats) -> Floats:
-    """The distance within which half as many other points lie as share the value.
+    """How widely to spread each value of a column. One that is not tied gets 0.
 
+    If n points share a value, its width is the distance to the (n/2)-th point on one side of it.
     For rounded data that is the rounding step. A pile-up is spread further, until it is about as
     dense as its surroundings. No width is above one standard unit.
     """

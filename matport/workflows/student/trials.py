@@ -25,7 +25,7 @@ MOST_OUTLIERS = 0.2
 STARVED = 0.1
 """A group left with less than this share of its first points would end up with only outliers."""
 FADE = 25
-"""The prior loses one point for this many of a group's own, so a large, thin group stays thin."""
+"""The prior in `_fitted` loses one point per this many in a group, so it spares large groups."""
 RIDGE = 1e-6
 """This share of the pooled variances is added to each covariance, so that none is singular."""
 
@@ -88,7 +88,8 @@ class Trials:
 
     def _refilled(self, groups: Ints, starved: Bools) -> Ints:
         """Each starved group starts afresh with half of the largest, cut across its long axis."""
-        groups = np.where(np.append(starved, False)[groups], self.k, groups)
+        in_starved_group = np.isin(groups, np.flatnonzero(starved))
+        groups = np.where(in_starved_group, self.k, groups)
         for empty in np.flatnonzero(starved):
             members = np.flatnonzero(groups == self._counts(groups).argmax())
             if len(members) < 2:
@@ -100,6 +101,7 @@ class Trials:
 
     def _is_new(self, groups: Ints) -> bool:
         """Whether no trial has met this partition yet, however its groups were numbered."""
+        # Naming each group by its first member makes the key the same for every numbering.
         first_members = (groups == np.arange(self.k + 1)[:, None]).argmax(axis=1)
         key = first_members[groups].tobytes()
         is_new = key not in self.seen
