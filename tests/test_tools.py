@@ -1,12 +1,12 @@
+"""The scripts in tools/."""
+
 import argparse
 
 import pytest
-from helpers import CASES
 from support import originals
 from support.random_calls import SHARES, draw
 
 from matport.regression.cases import PORTS
-from matport.regression.suite import calls as golden_calls
 
 
 def test_an_original_with_another_hash_is_refused(tmp_path):
@@ -14,10 +14,6 @@ def test_an_original_with_another_hash_is_refused(tmp_path):
     (tmp_path / "MMPM/SMM_EM.m").write_text("function x = SMM_EM")
     with pytest.raises(argparse.ArgumentTypeError, match="hash of .*SMM_EM.m differs"):
         originals.verified(str(tmp_path))
-
-
-def test_the_stored_goldens_are_the_listed_calls():
-    assert sorted(call.file for call in golden_calls()) == sorted(path.name for path in CASES)
 
 
 def test_the_differential_run_draws_problems_for_every_port():

@@ -6,6 +6,7 @@ from helpers import CASES
 from support.originals import GOLDEN, sha256
 
 from matport import assert_matches, check_case, matlab
+from matport.regression import suite
 from matport.regression.cases import PORTS, load_case, replay
 
 MANIFEST = json.loads((GOLDEN / "manifest.json").read_text())
@@ -54,3 +55,7 @@ def test_manifest_describes_the_cases():
     assert {load_case(path).fn for path in CASES} == set(PORTS)
     assert {load_case(path).producer for path in CASES} == {f"GNU Octave {MANIFEST['octave']}"}
     assert sum(path.stat().st_size for path in GOLDEN.iterdir()) < 3e6
+
+
+def test_the_stored_goldens_are_the_listed_calls():
+    assert sorted(call.file for call in suite.calls()) == sorted(path.name for path in CASES)

@@ -6,7 +6,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from helpers import golden
-from test_check import save
+from saved_cases import save
 
 import matport as mp
 from matport import matlab

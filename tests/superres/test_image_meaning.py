@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
+from image_writers import by_hand_png
 from photos import COLOUR, GREY, PHOTOS, SMALL, UNSEEN, small_model
 from PIL import Image, ImageCms
-from test_image_files import by_hand_png
 
 import matport as mp
 from matport import superres as sr
