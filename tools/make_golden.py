@@ -68,7 +68,7 @@ def changed(paths: list[Path]) -> dict[str, list[str]]:
 
 def trace(calls: list[Call], folder: Path, plain: Path, traced: Path) -> list[str]:
     """Record the traces. Returns the lines that they miss, and any effect of the instruments."""
-    calls = [call for call in calls if call.traced]
+    calls = [call for call in calls if traces.is_traced(call)]
     problems = [f"no trace reaches {line}" for line in traces.record(calls, folder, traced)]
     for call in calls:
         instrumented, unmodified = load_case(traced / call.file), load_case(plain / call.file)

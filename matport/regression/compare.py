@@ -70,13 +70,9 @@ def assert_matches(
         name: the word that starts each field's path in the message.
     """
     __tracebackhide__ = True
-    different = [
-        field for field in compare(actual, expected, name, check_rtol(rtol)) if field.differs
-    ]
-    if different:
-        raise AssertionError(
-            "\n  ".join([f"{name} differs from the original:", *map(str, different)])
-        )
+    fields = compare(actual, expected, name, check_rtol(rtol))
+    if different := [str(field) for field in fields if field.differs]:
+        raise AssertionError("\n  ".join([f"{name} differs from the original:", *different]))
 
 
 def without_extras(

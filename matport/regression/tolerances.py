@@ -51,7 +51,6 @@ class Rule(NamedTuple):
     fields: str
     scale: Callable[[Floats, Mapping[str, Any]], Floats | float] | None
     """Computes the scale from the expected values and the struct around them. None means exact."""
-    reason: str
     slack: float = 0.0
     """An error that is always allowed."""
     spare: float = 0.0
@@ -59,55 +58,29 @@ class Rule(NamedTuple):
 
 
 TABLE = (
-    Rule(
-        "label labels L allClust_BD finalClust numMerge numComp cf",
-        None,
-        "labels and counts are exact",
-    ),
-    Rule(
-        "weights weight df kappa var x",
-        lambda values, struct: 0.0,
-        "positive quantities, in which nothing cancels",
-    ),
-    Rule(
-        "covs",
-        _covariance_scale,
-        "a covariance sums products as large as its two standard deviations",
-    ),
-    Rule(
-        "means",
-        _mean_scale,
-        "a mean sums coordinates as large as its component's standard deviation",
-    ),
+    # Labels and counts are exact.
+    Rule("label labels L allClust_BD finalClust numMerge numComp cf", None),
+    # Positive quantities, in which nothing cancels.
+    Rule("weights weight df kappa var x", lambda values, struct: 0.0),
+    # A covariance sums products as large as its two standard deviations.
+    Rule("covs", _covariance_scale),
+    # A mean sums coordinates as large as its component's standard deviation.
+    Rule("means", _mean_scale),
+    # A coordinate of a direction is as uncertain as the vector that it is part of.
     Rule(
         "mu expectation natural exp_params nat_params",
         lambda values, struct: np.linalg.norm(np.atleast_1d(values), axis=-1, keepdims=True),
-        "a coordinate of a direction is as uncertain as the vector that it is part of",
     ),
-    Rule(
-        "C",
-        lambda values, struct: np.linalg.norm(np.atleast_1d(values), axis=0, keepdims=True),
-        "the same for a centre, which is a column",
-    ),
-    Rule(
-        "cp",
-        lambda values, struct: (values + 1e-290) * np.abs(np.log(np.abs(values) + 1e-290)),
-        "a membership is an exponential, whose error grows with its exponent until it underflows",
-    ),
-    Rule(
-        "llh Y y s tE EME",
-        lambda values, struct: 1.0,
-        "logarithms and entropies, whose error does not shrink as they pass through zero",
-    ),
-    Rule(
-        "RecImage",
-        lambda values, struct: 1.0,
-        "the original works in single, where a patch can fall into another group or component",
-        slack=0.01 / 255,
-        spare=0.001,
-    ),
+    # The same for a centre, which is a column.
+    Rule("C", lambda values, struct: np.linalg.norm(np.atleast_1d(values), axis=0, keepdims=True)),
+    # A membership is an exponential, whose error grows with its exponent until it underflows.
+    Rule("cp", lambda values, struct: (values + 1e-290) * np.abs(np.log(np.abs(values) + 1e-290))),
+    # Logarithms and entropies, whose error does not shrink as they pass through zero.
+    Rule("llh Y y s tE EME", lambda values, struct: 1.0),
+    # The original works in single, where a patch can fall into another group or component.
+    Rule("RecImage", lambda values, struct: 1.0, slack=0.01 / 255, spare=0.001),
 )
-OTHERWISE = Rule("", _typical, "criteria, fitted lines and all else: the field's median size")
+OTHERWISE = Rule("", _typical)  # criteria, fitted lines and all else
 
 
 def rule_for(field: str) -> Rule:

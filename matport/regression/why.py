@@ -49,10 +49,8 @@ def port_stopped(case: Case, error: MatportError) -> tuple[str, str]:
         return UNUSABLE, f"it cannot be replayed: {error}"
     can_break = case.fn in ("GMM_EM", "bd_vmfmm", "getThetaFromEta") or has_nan_or_inf(_data(case))
     if can_break and has_nan_or_inf(case.outputs) and error.failure in symptoms.RETURNS_NAN:
-        return (
-            MATCH,
-            f"on {error.failure.value}, the original gives NaN or Inf and the port an error",
-        )
+        cause = f"on {error.failure.value}, the original gives NaN or Inf and the port an error"
+        return MATCH, cause
     if any(outputs is not None for outputs in noisy_replays(case)):
         return INCONCLUSIVE, f"rounding decides whether the port stops ({error})"
     return DIFFERENT, f"the original returned a result and the port stops: {error}"
@@ -130,10 +128,8 @@ def _explain_by_noise(
     if explained:
         return INCONCLUSIVE, f"rounding noise: {noise}, so the original would not repeat itself"
     if floor * MARGIN >= max(field.relative for field in fields if field.differs):
-        return (
-            DIFFERENT,
-            f"{noise}, but not in this pattern: it moves other fields far more or less",
-        )
+        cause = f"{noise}, but not in this pattern: it moves other fields far more or less"
+        return DIFFERENT, cause
     return DIFFERENT, f"this does not look like rounding noise: {noise}"
 
 

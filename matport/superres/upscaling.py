@@ -58,9 +58,8 @@ def upscale(
         The enlarged image, with the channels and the type of `image`.
     """
     conf, pixels = read_conf(model), images.read(image)
-    return enlarged(
-        pixels, conf, components_to_blend(conf, mix_match), stretch_for(pixels), callback
-    )
+    counts = components_to_blend(conf, mix_match)
+    return enlarged(pixels, conf, counts, stretch_for(pixels), callback)
 
 
 def components_to_blend(conf: Conf, mix_match: ArrayLike | None) -> Ints:

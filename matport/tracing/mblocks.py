@@ -37,8 +37,6 @@ class Site:
 
 
 class Signature(NamedTuple):
-    """The names in a function's first line."""
-
     inputs: list[str]
     outputs: list[str]
 
@@ -72,7 +70,7 @@ def local_functions(source: str) -> dict[str, Statement]:
 
 
 def signature(head: Statement) -> Signature:
-    """Read a function's first line."""
+    """The names of the inputs and of the outputs in a function's first line."""
     equals = head.equals or 0
     outputs = [token for token in head.tokens[1:equals] if NAME.match(token)]
     name_and_inputs = head.tokens[equals + 1 :]

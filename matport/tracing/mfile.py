@@ -142,11 +142,6 @@ def statements(source: str) -> Iterator[Statement]:
         yield Statement(line, _on_one_line(tokens), tuple(t.text for t in tokens), start, end)
 
 
-def executable(source: str) -> list[Statement]:
-    """All the statements but a bare `end`, `else` and the like."""
-    return [statement for statement in statements(source) if statement.text not in BARE_WORDS]
-
-
 def _without_block_comments(source: str) -> str:
     """The source with spaces in place of `%{ ... %}`, so that every position stays the same."""
     lines, depth = source.split("\n"), 0

@@ -63,29 +63,23 @@ def watch(run: Callable[[], T], listener: Callable[[Event], object]) -> T:
             sys.settrace(earlier)
 
 
-def edited_port(text: str) -> dict[str, Any]:
-    """Run an edited copy of a port's module and return its names. `watch` follows its functions."""
-    names = {"__name__": "edited", "__port__": _read(text)}
-    exec(compile(text, "<edited port>", "exec"), names)
-    return names
-
-
 @cache
 def port_source(module: str) -> PortSource | None:
     """The port in the imported module of this name, or None if it is any other module."""
     if not module.startswith("matport."):
         return None
-    return _read(inspect.getsource(sys.modules[module]))
+    return read_port(inspect.getsource(sys.modules[module]))
 
 
-def port_of(frame: FrameType) -> PortSource | None:
+def _port_of(frame: FrameType) -> PortSource | None:
     """The port whose code this frame runs, if any."""
     if frame.f_code.co_name.startswith("<"):  # a comprehension, a lambda or an import
         return None
     return frame.f_globals.get("__port__") or port_source(str(frame.f_globals.get("__name__")))
 
 
-def _read(text: str) -> PortSource | None:
+def read_port(text: str) -> PortSource | None:
+    """The port with this source. A module made from such text can hold it as `__port__`."""
     original = ORIGINAL.match(text)
     if not original:
         return None
@@ -106,7 +100,7 @@ class _Watcher:
         if frame.f_code is notify.__code__:
             self.in_callback = True
             return self.on_callback_event
-        port = port_of(frame)
+        port = _port_of(frame)
         head = port.tag_at.get(frame.f_code.co_firstlineno) if port else None
         if (
             port is None or head is None or head.assigns

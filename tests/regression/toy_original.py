@@ -2,9 +2,10 @@
 
 from types import SimpleNamespace
 
+from support.traces import edited_port
+
 from matport.regression.cases import PORTS, Port
 from matport.regression.suite import Call
-from matport.tracing.watch import edited_port
 
 ORIGINAL = """function [fit, count] = settle(x, conf)
 centre = 0;

@@ -8,7 +8,6 @@ from matport.tracing import mblocks
 from matport.tracing.counterparts import counterparts
 from matport.tracing.port_steps import mismatch, run_port
 from matport.tracing.records import Record
-from matport.tracing.watch import edited_port
 
 PORT = '''"""Scaled squares: a port of toy/squares.m."""
 
@@ -60,7 +59,7 @@ def test_statements_are_paired_across_added_lines_and_a_renaming():
     ],
 )
 def test_a_record_too_many_too_few_or_wrong_is_a_departure(records, fault):
-    run = run_port(lambda: edited_port(PORT)["squares"](np.array([1.0, 3])))
+    run = run_port(lambda: traces.edited_port(PORT)["squares"](np.array([1.0, 3])))
     assert traces.run_departures(records, run) == ([fault] if fault else [])
 
 

@@ -3,6 +3,7 @@
 import pytest
 from helpers import needs_octave
 from support import octave
+from support.originals import executable
 
 from matport.tracing import mblocks, mfile
 from matport.tracing.instrument import instrumented, without_parfor
@@ -41,7 +42,7 @@ def test_statements_are_split(source, expected):
 
 def test_statements_know_their_lines_and_targets():
     source = "% a\nif x == 1, a = x'; end\n[~, b{i}(1, :) c] = f('=', ...\n  2);\nendless <= 2; n++"
-    found = [(s.line, s.word, s.targets) for s in mfile.executable(source)]
+    found = [(s.line, s.word, s.targets) for s in executable(source)]
     assert found == [
         (2, "if", []),
         (2, "a", ["a"]),

@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from support.traces import edited_port
 
 from matport import MatportError, get_theta_from_eta, logstudentpdf, smm_em
 from matport.tracing.tags import listed, tags
-from matport.tracing.watch import edited_port, port_source, watch
+from matport.tracing.watch import port_source, watch
 
 TOY = '''"""A toy: a port of toys/toy.m."""
 from matport import matlab

@@ -70,9 +70,14 @@ def verified(folder: str) -> Path:
     return Path(folder).resolve()
 
 
+def executable(source: str) -> list[mfile.Statement]:
+    """All the statements but a bare `end`, `else` and the like."""
+    return [s for s in mfile.statements(source) if s.text not in mfile.BARE_WORDS]
+
+
 def _outline(source: str) -> dict[str, Any]:
     """The lines that execute, those that assign, and those that open a block, with its kind."""
-    found = mfile.executable(source)
+    found = executable(source)
     return {
         "lines": sorted({statement.line for statement in found}),
         "assignments": sorted({statement.line for statement in found if statement.targets}),

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import numpy as np
@@ -17,12 +18,27 @@ from matport.tracing.pairing import merged_passes, pair
 from matport.tracing.port_steps import PortRun, run_port
 from matport.tracing.records import Record, read_notes
 from matport.tracing.tags import listed
-from matport.tracing.watch import edited_port
+from matport.tracing.watch import read_port
 from support import octave
 from support.originals import GOLDEN
 
 TRACES = GOLDEN / "traces"
 STORED_DIGITS = 14
+ALSO_TRACED = {
+    "logstudentpdf-not_positive_definite",
+    "loggausspdf-not_positive_definite",
+    "logsumexp-default_dim",
+    "logsumexp-scalar",
+    "logsumexp-not_finite",
+    "Initialization-chol_rejects",
+    "kmeanspp-too_few_distinct_points",
+}
+"""These calls reach the lines that the ones named "traced" do not."""
+
+
+def is_traced(call: Call) -> bool:
+    """Whether it is one of the small calls that together reach every line of the originals."""
+    return call.name.startswith("traced") or f"{call.fn}-{call.name}" in ALSO_TRACED
 
 
 def save(path: Path, records: list[Record]) -> None:
@@ -54,6 +70,13 @@ def agree(new: list[Record], old: list[Record]) -> bool:
         and np.allclose(a.values, b.values, rtol=1e-6, atol=1e-9, equal_nan=True)
         for a, b in zip(new, old, strict=True)
     )
+
+
+def edited_port(text: str) -> dict[str, Any]:
+    """Run an edited copy of a port's module and return its names. `watch` follows its functions."""
+    names = {"__name__": "edited", "__port__": read_port(text)}
+    exec(compile(text, "<edited port>", "exec"), names)
+    return names
 
 
 def departures(source: str, case: Case, records: list[Record], rtol: float = 1e-9) -> list[str]:

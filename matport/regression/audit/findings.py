@@ -1,11 +1,10 @@
 """Turn the instrumented runs of one of the user's files into the place that its report names."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from statistics import mode
 
 from matport.regression.audit.cause import ADDED, CHANGED, CONDITION, ERROR, LOOP, MISSING, Cause
 from matport.regression.audit.doubts import reads
@@ -32,12 +31,6 @@ GROWTH = 1000
 """How much a difference may grow between its statement and the outputs, and still be seen."""
 
 
-class _Finding(NamedTuple):
-    cause: Cause
-    story: Story
-    outcome: Outcome
-
-
 def with_place(
     report: FunctionReport, work: Path, subject: Subject, outcomes: Sequence[Outcome]
 ) -> tuple[FunctionReport, set[str]]:
@@ -47,17 +40,17 @@ def with_place(
     """
     sources = sources_of(work, subject)
     sites = sites_of(sources)
-    found: list[_Finding] = []
+    found = []
     for outcome in outcomes:
         story = _story(work, subject, sites, outcome)
         if story and (cause := _cause(story, outcome)):
-            found.append(_Finding(cause, story, outcome))
+            found.append((cause, story, outcome))
     if not found:
         return _where_it_quit(report, work, subject, sites, outcomes[0]), set()
     # A run that was cut short cannot show which of its departures reach the outputs.
-    found = [each for each in found if each.story.case.error_id != CUT_SHORT] or found
-    votes = Counter(each.cause.site for each in found)
-    cause, story, outcome = max(found, key=lambda each: votes[each.cause.site])
+    found = [(c, story, o) for c, story, o in found if story.case.error_id != CUT_SHORT] or found
+    blamed = [cause.site for cause, _, _ in found]
+    cause, story, outcome = found[blamed.index(mode(blamed))]
 
     site = cause.site
     line, text = site.statement.line, site.statement.text

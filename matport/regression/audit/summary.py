@@ -124,10 +124,8 @@ def _cause(outcome: Outcome, subject: Subject) -> str:
 def _notes(outcomes: Sequence[Outcome]) -> list[str]:
     """What the verdict and its cause leave unsaid."""
     notes = []
-    mended = [
-        outcome.call.name for outcome in outcomes if outcome.verdict == MATCH and outcome.cause
-    ]
-    if mended:
+    matches = [outcome for outcome in outcomes if outcome.verdict == MATCH]
+    if mended := [outcome.call.name for outcome in matches if outcome.cause]:
         notes.append(
             "it avoids the original's NaN or Inf, and matches the port's repaired result, on "
             + ", ".join(mended)

@@ -3,17 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-ALSO_TRACED = {
-    "logstudentpdf-not_positive_definite",
-    "loggausspdf-not_positive_definite",
-    "logsumexp-default_dim",
-    "logsumexp-scalar",
-    "logsumexp-not_finite",
-    "Initialization-chol_rejects",
-    "kmeanspp-too_few_distinct_points",
-}
-"""These calls reach the lines that the ones named "traced" do not."""
-
 
 @dataclass
 class Call:
@@ -34,8 +23,3 @@ class Call:
     def file(self) -> str:
         """The name of its case file."""
         return f"{self.fn}-{self.name}.mat"
-
-    @property
-    def traced(self) -> bool:
-        """Whether it is one of the small calls that together reach every line of the originals."""
-        return self.name.startswith("traced") or f"{self.fn}-{self.name}" in ALSO_TRACED

@@ -52,9 +52,8 @@ def _prunings(steps: Steps) -> Iterator[tuple[int, Event]]:
 
 def _pruned(step: Step, lost: str) -> Event:
     if step.iteration == 2:
-        return Event(
-            "", "R is still all zeros, so every point's label is 1 and only column 1 is kept."
-        )
+        text = "R is still all zeros, so every point's label is 1 and only column 1 is kept."
+        return Event("", text)
     return Event(
         f"iter {step.iteration}: R loses {lost}",
         f"R loses {lost}: no point has its largest membership there. "
