@@ -65,7 +65,7 @@ def measure(path: Path) -> Floats:
     values = np.loadtxt(path, delimiter=",", skiprows=1)
     X, truth = values[:, :-1], values[:, -1]
     for method in METHODS.values():  # the first call pays for imports
-        _run(method, X[:50], np.ones(50), 0)
+        _run(method, X[:50], np.ones(len(X[:50])), 0)
     with threadpool_limits(1):
         runs = [
             [
