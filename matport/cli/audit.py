@@ -3,7 +3,6 @@
 import json
 import signal
 import sys
-import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from matport.cli.commands import command
 from matport.regression.audit import audit, prepare_audit
 from matport.regression.audit.run import TIMEOUT
 from matport.regression.cases import PORTS
+from matport.runtime.signals import on_termination
 from matport.runtime.wording import spelling
 
 AUDIT = """
@@ -57,7 +57,8 @@ def add_commands(commands: Any) -> None:
 
 def run_audit(args: Namespace) -> int:
     renamed = dict(map(_file_and_original, args.renamed))
-    with spelling(FLAGS), _stoppable():
+    # A request to terminate acts as Ctrl-C, so that MATLAB is stopped and its files are removed.
+    with spelling(FLAGS), on_termination(signal.default_int_handler):
         if args.prepare:
             prepare_audit(args.folder, args.prepare, renamed=renamed)
             print(
@@ -102,19 +103,3 @@ def _progress() -> Iterator[Any]:
             last = fn
 
         yield show
-
-
-@contextmanager
-def _stoppable() -> Iterator[None]:
-    """Treat a request to terminate as Ctrl-C, so that MATLAB is stopped and its files removed."""
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    # One that is being ignored, as under nohup, stays so.
-    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

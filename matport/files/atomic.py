@@ -4,11 +4,12 @@ import os
 import shutil
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from matport.runtime.errors import MatportError
+from matport.runtime.signals import on_termination
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -53,16 +54,8 @@ def _temporary(path: Path) -> Iterator[None]:
         signal.raise_signal(number)
         raise SystemExit(128 + number)  # a container's first process ignores the signal
 
-    taken = []
-    with suppress(ValueError):  # only the main thread may handle signals
-        for name in "SIGTERM", "SIGHUP":
-            number = getattr(signal, name, None)
-            if number and signal.getsignal(number) == signal.SIG_DFL:
-                signal.signal(number, end)
-                taken.append(number)
-    try:
-        yield
-    finally:
-        path.unlink(missing_ok=True)
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+    with on_termination(end):
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
