@@ -51,23 +51,23 @@ def prepare_fit(args: Namespace, other_inputs: list[Path]) -> None:
 
 def read_table(args: Namespace, fitted: Sequence[str] | None) -> Table:
     """FILE, with its columns in the fitted order."""
-    values, names = read(args, columns=fitted)
-    return _in_order(Table(values, names), args.file, fitted, holes=False)
+    return _in_order(read(args, columns=fitted), args.file, fitted, holes=False)
 
 
 def read_directions(args: Namespace, fitted: Sequence[str] | None, white: float = 0) -> Table:
     """FILE as N x 3 rows, which may have holes. A picture's values are scaled to run to `white`."""
     if is_image(args.file):
         return table(_read_normal_map(args, white), str(args.file), holes=True)
-    values, names = read(args, width=3, columns=fitted, holes=True)
+    found = read(args, width=3, columns=fitted, holes=True)
+    values = found.values
     if values.shape[-1] != 3:
-        if not names:
+        if not found.columns:
             refuse_depth_map(values, str(args.file))
         remedy = "add --transpose" if len(values) == 3 else "choose 3 columns with --columns"
         raise MatportError(
             f"directions must be N x 3, but {args.file} gives {size_text(values.shape)}; {remedy}"
         )
-    return _in_order(Table(values, names), args.file, fitted, holes=True)
+    return _in_order(found, args.file, fitted, holes=True)
 
 
 def _in_order(found: Table, path: Path, fitted: Sequence[str] | None, holes: bool) -> Table:

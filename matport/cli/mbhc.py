@@ -49,5 +49,5 @@ def run(args: Namespace) -> int:
             n_clusters=args.clusters,
             normalize=args.normalize,
         )
-    deliver(fit, args.output, ["memberships"] * args.details, args.plot)
+    deliver(fit, args.output, ["memberships"] if args.details else [], args.plot)
     return 0

@@ -5,10 +5,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 
-from matport.files.columns import listing
+from matport.files.columns import Table, listing
 from matport.files.data import read_data
 from matport.runtime.arguments import size_text
-from matport.runtime.structs import Floats
 from matport.workflows.summary import counted
 
 
@@ -36,7 +35,7 @@ def read(
     width: int | None = None,
     columns: Sequence[str] | None = None,
     holes: bool = False,
-) -> tuple[Floats, list[str] | None]:
+) -> Table:
     """The values, with a row per observation or as an image, and their columns' names if any.
 
     `width` helps to choose among a .mat file's variables. `columns` are the names to take from a
@@ -63,4 +62,4 @@ def read(
         size += f" ({listing(names)})"
     with suppress(OSError):  # a closed pipe must not cost the fit; the next print reports it
         print("; ".join([f"read {args.file}: {size}", *found.notes]), flush=True)
-    return values, names
+    return found
