@@ -16,6 +16,14 @@ needs_octave = pytest.mark.skipif(not HAS_OCTAVE, reason="Octave is not installe
 
 MIXTURE = {"priors": [0.5, 0.3, 0.2], "centers": np.eye(3), "kappas": [30, 40, 50]}
 CAMERA = {"fx": 130, "fy": 130, "cx": 79.5, "cy": 59.5}
+LOGSUMEXP = """function s = logsumexp(x, dim)
+if nargin < 2, dim = max([1, find(size(x) > 1, 1)]); end
+top = max(x, [], dim);
+rest = log(sum(exp(x - top), dim));
+rest(~isfinite(top)) = 0;
+s = top + rest;
+end
+"""
 
 
 def room():

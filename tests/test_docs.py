@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from examples import code_blocks, run_python
-from helpers import HAS_OCTAVE, MIXTURE, golden, needs_octave, room
+from helpers import HAS_OCTAVE, LOGSUMEXP, MIXTURE, golden, needs_octave, room
 from PIL import Image
 from support import octave
 from support.originals import GOLDEN, ROOT
@@ -22,14 +22,6 @@ from matport.workflows.samples import direction_clusters, heavy_tailed_clusters
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 CAPTURES = {"case.mat": "SMM_EM-converges", "seeded.mat": "bd_vmfmm-seeded"}
-MY_LOGSUMEXP = """function s = logsumexp(x, dim)
-if nargin < 2, dim = max([1, find(size(x) > 1, 1)]); end
-top = max(x, [], dim);
-shifted = log(sum(exp(x - top), dim));
-shifted(~isfinite(top)) = 0;
-s = top + shifted;
-end
-"""
 
 
 @pytest.fixture
@@ -48,7 +40,7 @@ def readers_files(cli):
     mp.save_mat("Samples_10000_3_Class_nws_mixture.mat", mixture=MIXTURE)
     Image.fromarray(room()[0]).save("depth.png")
     Path("my_project").mkdir()
-    Path("my_project/logsumexp.m").write_text(MY_LOGSUMEXP)
+    Path("my_project/logsumexp.m").write_text(LOGSUMEXP)
 
 
 @each_page

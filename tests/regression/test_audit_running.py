@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import toy_original as toy
-from helpers import needs_octave
+from helpers import LOGSUMEXP, needs_octave
 from support.originals import ROOT
 
 import matport as mp
@@ -22,14 +22,6 @@ from matport.regression.cases import PORTS
 from matport.regression.suite import calls
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
-LOGSUMEXP = """function s = logsumexp(x, dim)
-if nargin < 2, dim = max([1, find(size(x) > 1, 1)]); end
-top = max(x, [], dim);
-rest = log(sum(exp(x - top), dim));
-rest(~isfinite(top)) = 0;
-s = top + rest;
-end
-"""
 
 
 def write(files, folder="project"):
